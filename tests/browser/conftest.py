@@ -1,0 +1,53 @@
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.chromium import Agent, launch, serving
+
+
+@pytest.fixture(scope="package")
+def playwright():
+    with sync_playwright() as playwright:
+        yield playwright
+
+
+@pytest.fixture(scope="package")
+def browser(playwright):
+    with launch(playwright) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def plain_browser(playwright):
+    """Chromium without WebMCP."""
+    with launch(playwright, webmcp=False) as browser:
+        yield browser
+
+
+def _new_page(browser):
+    with browser.new_context() as context:
+        context.set_default_timeout(15_000)
+        yield context.new_page()
+
+
+@pytest.fixture
+def page(browser):
+    yield from _new_page(browser)
+
+
+@pytest.fixture
+def plain_page(plain_browser):
+    yield from _new_page(plain_browser)
+
+
+@pytest.fixture
+def agent(page):
+    return Agent(page)
+
+
+@pytest.fixture
+def serve():
+    """``serve(app)`` gives the URL of a server that lasts for the test."""
+    with ExitStack() as servers:
+        yield lambda app: servers.enter_context(serving(app))
