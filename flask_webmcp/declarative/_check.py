@@ -1,0 +1,152 @@
+"""Report the forms that give no tool, or a tool that cannot be used as it claims."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+
+from bs4 import BeautifulSoup, Tag
+
+from .._finding import Finding
+from ._check_fields import check_fields
+from ._controls import attribute
+from ._forms import VALID_NAME, Form, read_forms, tool_forms
+from ._outline import MISNESTED, full_outline, to_soup
+from ._parse import parse, tool_tags
+from ._source import annotated_source
+
+_FORM_ATTRIBUTES = ("toolname", "tooldescription", "tooltitle", "toolautosubmit")
+
+
+def check_forms(html: str | bytes, *, tool_names: Iterable[str] = ()) -> list[Finding]:
+    """List where a page's annotated forms give no tool or would mislead an agent.
+
+    Each finding has a ``form``, a ``field``, a ``problem``, a ``remedy`` and a ``severity``,
+    which is ``"error"`` or ``"warning"``. Forms without annotations are not reported.
+
+    .. code-block:: python
+
+        >>> for finding in check_forms('<form toolname="find"></form>'):
+        ...     print(finding)
+        error: form 'find': It gives no tool, because it has no tooldescription. Add one ...
+
+    :param html: A page or a fragment, as for :func:`scan_forms`.
+    :param tool_names: The names of the page's other tools, which no form may share.
+    :raises ValueError: If ``html`` is longer than 5,000,000 characters or bytes.
+    """
+    source = annotated_source(html, *(name.encode() for name in _FORM_ATTRIBUTES))
+    if source is None:
+        return []
+    soup = to_soup(full_outline(parse(source)))
+    forms = read_forms(soup)
+    tools = tool_forms(forms)
+    taken = frozenset(tool_names)
+
+    findings: list[Finding] = []
+    for form in forms:
+        if tools.get(form.name) is form:
+            findings += _check_tool(form, taken)
+            findings += check_fields(form)
+        elif any(name in form.element.attrs for name in _FORM_ATTRIBUTES):
+            findings += _why_no_tool(form)
+    findings += _dropped_forms(source, forms)
+    findings += _not_forms(soup)
+    return list(dict.fromkeys(findings))
+
+
+def _no_tool(form: str, reason: str, remedy: str) -> Finding:
+    return Finding(form, None, f"It gives no tool, because {reason}.", remedy)
+
+
+def _identify(element: Tag) -> str:
+    if name := attribute(element, "toolname"):
+        return name
+    for key in ("id", "name", "action", "tooldescription"):
+        if value := attribute(element, key):
+            return f'<{element.name} {key}="{value}">'
+    return f"<{element.name}>"
+
+
+def _why_no_tool(form: Form) -> Iterator[Finding]:
+    where = _identify(form.element)
+    valid = VALID_NAME.fullmatch(form.name)
+    if not valid:
+        yield _no_tool(
+            where,
+            "its toolname is not valid" if form.name else "it has no toolname",
+            "Give it a toolname of 1 to 128 ASCII letters, digits, '_', '-' or '.'.",
+        )
+    if "tooldescription" not in form.element.attrs:
+        yield _no_tool(where, "it has no tooldescription", "Add one that says what the form does.")
+    elif valid:
+        yield _no_tool(
+            where,
+            "an earlier form has the same toolname",
+            "Give each form its own name, or annotate only one of them.",
+        )
+
+
+def _check_tool(form: Form, taken: frozenset[str]) -> Iterator[Finding]:
+    if form.name in taken:
+        yield Finding(
+            form.name,
+            None,
+            "Another tool on the page has the same name, and only the first to register is kept.",
+            "Rename the form's toolname or the other tool.",
+        )
+    if not attribute(form.element, "tooldescription").strip():
+        yield Finding(
+            form.name,
+            None,
+            "Its tooldescription is empty, so an agent cannot tell when to use it.",
+            "Say what the form does.",
+            "warning",
+        )
+    buttons = (control for control in form.controls if control.kind in ("submit", "image"))
+    if not form.autosubmit and next(buttons, None) is None:
+        yield Finding(
+            form.name,
+            None,
+            "It has no submit button and no toolautosubmit, so every call fails.",
+            "Add a submit button for the person to press.",
+        )
+    if MISNESTED in form.element.attrs:
+        yield Finding(
+            form.name,
+            None,
+            "Its markup is misnested or its end tag is missing, so a browser may give it other"
+            " fields than the ones found here.",
+            "Close every element inside the form, and put <form> and </form> in the same parent:"
+            " around a table or inside one cell, never between rows.",
+            "warning",
+        )
+
+
+def _dropped_forms(source: bytes, forms: list[Form]) -> Iterator[Finding]:
+    parsed = Counter(form.name for form in forms if "toolname" in form.element.attrs)
+    # Tags in plain sight are matched to the parsed forms first.
+    for name, inert in sorted(tool_tags(source), key=lambda tag: tag[1]):
+        if parsed[name]:
+            parsed[name] -= 1
+        elif inert:
+            yield Finding(
+                name,
+                None,
+                "It gives no tool while it is inside <template> or <noscript>.",
+                "Move it into the page itself. It may be hidden there.",
+                "warning",
+            )
+        else:
+            yield _no_tool(
+                name,
+                "it is nested in another form, where browsers ignore its tag",
+                "Close the earlier form with </form> before this one starts.",
+            )
+
+
+def _not_forms(soup: BeautifulSoup) -> Iterator[Finding]:
+    for element in soup.find_all(toolname=True):
+        if element.name != "form":
+            yield _no_tool(
+                _identify(element),
+                f"its toolname is on <{element.name}>",
+                "Move the attributes to an HTML <form>.",
+            )

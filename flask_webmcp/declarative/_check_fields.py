@@ -1,0 +1,258 @@
+"""Report the fields whose schema tells an agent something other than what the form accepts.
+
+Where a description can make up for the schema, a description that does so is not reported.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import chain, takewhile
+
+from bs4 import Tag
+
+from .._finding import Finding, Severity
+from ._controls import TEXT_TYPES, Control, attribute, keyword
+from ._forms import Form, is_fillable
+from ._schema import description, is_valid_pattern
+
+#: A problem, its remedy and its severity.
+_Problems = Iterator[tuple[str, str, Severity]]
+
+#: For each type: an example, and how to recognise that a description shows the format.
+_FORMATS = {
+    "color": ("#ff8800", r"#(?:[0-9a-f]{6}|rrggbb)"),
+    "datetime-local": ("2030-04-12T14:30", r"(?:dd|\d\d)T(?:hh|\d\d)"),
+    "month": ("2030-04", r"(?:yyyy|\d{4})-(?:mm|\d\d)"),
+    "time": ("14:30", r"(?:hh|\d\d):(?:mm|\d\d)"),
+    "week": ("2030-W15", r"(?:yyyy|\d{4})-W"),
+}
+_HIDING_CLASSES = frozenset(
+    {"d-none", "hidden", "honeypot", "is-hidden", "sr-only", "visually-hidden"}
+)
+_HIDING_STYLE = re.compile(
+    r"display:none|visibility:hidden|(?:left|top):-\d{3}|opacity:0(?![.\d])", re.IGNORECASE
+)
+_ON_VALUES = frozenset({"", "1", "checked", "on", "t", "true", "y", "yes"})
+
+#: A list this long may still be arriving when the browser reads the form.
+_LONG_LIST = 50
+
+
+def check_fields(form: Form) -> Iterator[Finding]:
+    for name, group in form.groups.items():
+        problems = _check_group(form, name, group)
+        if name and name in form.parameters:
+            problems = chain(problems, _check_parameter(form, group))
+        for problem in problems:
+            yield Finding(form.name, name, *problem)
+
+
+def _check_group(form: Form, name: str, group: list[Control]) -> _Problems:
+    fillable = [control for control in group if is_fillable(control)]
+    if not name and any(control.has("required") for control in fillable):
+        yield "A required field has no name.", "Give it a name attribute.", "error"
+    elif not name and name in form.parameters:
+        yield (
+            'A field has no name, so it is offered as a parameter called "" and never submitted.',
+            "Give it a name attribute, or move it out of the form.",
+            "error",
+        )
+    elif name and fillable and name not in form.parameters:
+        kinds = ", ".join(dict.fromkeys(control.kind for control in group))
+        yield (
+            f"It is left out of the tool, because {len(group)} controls share its name ({kinds}).",
+            "Give each control its own name. Only radio buttons, or checkboxes, can share one.",
+            "error",
+        )
+
+    if any(control.kind == "file" and control.has("required") for control in group):
+        yield (
+            "It is a required file input, which an agent can neither see nor fill.",
+            "Make the file optional, or offer a form without it.",
+            "error" if form.autosubmit else "warning",
+        )
+    if any(control.kind == "password" for control in group):
+        if form.autosubmit:
+            yield (
+                "The form takes a password and has toolautosubmit, so an agent can submit it"
+                " without the person seeing.",
+                "Remove toolautosubmit.",
+                "error",
+            )
+        elif name in form.parameters:
+            yield (
+                "The password is offered as a plain string, which invites an agent to ask for it.",
+                "Ask for the password in a form that is not a tool.",
+                "warning",
+            )
+
+
+def _check_parameter(form: Form, group: list[Control]) -> _Problems:
+    control = group[0]
+    text = description(form, group)
+    if not text.strip("; \t\n"):
+        yield (
+            "It has no description.",
+            "Give it a <label> or a toolparamdescription."
+            if len(group) == 1
+            else "Put the group in a <fieldset> that has a toolparamdescription. Chromium reads"
+            " neither the legend nor the inputs' own descriptions.",
+            "warning",
+        )
+
+    match control.kind:
+        case "select":
+            yield from _check_select(form, control)
+        case "checkbox":
+            yield from _check_checkboxes(group, text)
+        case "hidden":
+            yield (
+                "It is a hidden input with a description, so an agent can overwrite its value.",
+                "Remove its toolparamdescription, or make it a visible field.",
+                "warning",
+            )
+        case "range" if keyword(control.element, "step") == "any":
+            yield (
+                'With step="any", the schema of a range allows only whole numbers.',
+                'Give it a real step, such as step="0.01".',
+                "warning",
+            )
+        case kind if kind in _FORMATS and not re.search(_FORMATS[kind][1], text, re.IGNORECASE):
+            yield (
+                f"The schema of a {kind} input gives its format where most clients do not look.",
+                f"Show the format in its description, as in 'such as {_FORMATS[kind][0]}'.",
+                "warning",
+            )
+        case kind if kind in TEXT_TYPES or kind == "textarea":
+            yield from _check_lengths(control, text)
+            yield from _check_pattern(control)
+            yield from _check_visibility(form, control)
+
+
+def _check_select(form: Form, select: Control) -> _Problems:
+    options = select.options
+    if not any(option.value for option in options):
+        yield (
+            "The select has nothing to choose, and options that a script adds later do not reach"
+            " the schema.",
+            "Render its options on the server, or disable it while it has none.",
+            "error",
+        )
+        return
+    if disabled := [option.value for option in options if option.disabled and option.value]:
+        yield (
+            f"Disabled options, such as {disabled[0]!r}, are offered, and choosing one submits"
+            " nothing.",
+            "Leave out the options that cannot be chosen.",
+            "warning",
+        )
+    if select.has("required") and not select.has("multiple") and not options[0].value:
+        yield (
+            'The placeholder "" is offered, but the required select refuses it.',
+            "Remove the placeholder option, or use radio buttons.",
+            "warning",
+        )
+    if select is form.controls[-1] and len(options) >= _LONG_LIST:
+        yield (
+            "The long select is the form's last control, so the schema lacks any options that"
+            " arrive after a pause in loading.",
+            "Put the submit button after it.",
+            "warning",
+        )
+
+
+def _check_checkboxes(group: list[Control], text: str) -> _Problems:
+    box = group[0]
+    if len(group) > 1:
+        if any(member.has("required") for member in group):
+            yield (
+                "The schema allows any selection, but each required checkbox must be checked.",
+                "Remove required from the checkboxes, and check the selection on the server.",
+                "warning",
+            )
+        return
+    if box.has("required") and not re.search(r"\b(?:true|must)\b", text, re.IGNORECASE):
+        yield (
+            "The schema allows false, but the required checkbox refuses it.",
+            "Say in its description that it must be true.",
+            "warning",
+        )
+    if _is_list_entry(box):
+        yield (
+            "It looks like a checkbox list with one entry, which is a boolean now and becomes an"
+            " array with a second entry.",
+            "Use <select multiple> for a list, or remove the value from a yes-or-no checkbox.",
+            "warning",
+        )
+
+
+def _is_list_entry(box: Control) -> bool:
+    name, value = box.name.lower(), box.value.lower()
+    # WTForms numbers the ids of a list's entries from zero.
+    if name.endswith("[]") or box.get("id") == f"{box.name}-0":
+        return True
+    return value not in _ON_VALUES and name not in value and value not in name
+
+
+def _check_lengths(control: Control, text: str) -> _Problems:
+    stated = re.findall(r"\d+", text) + re.findall(r"\d+", re.sub(r"[,.\s](?=\d{3})", "", text))
+    for name, bound in (("minlength", "at least"), ("maxlength", "at most")):
+        limit = control.get(name).strip().lstrip("0")
+        says_nothing = (name, limit) == ("minlength", "1")
+        if limit.isdecimal() and limit not in stated and not says_nothing:
+            yield (
+                f"Its {name} of {limit} is not in the schema, and Chromium does not enforce it on"
+                " an agent.",
+                f"Say '{bound} {limit} characters' in its description, and check it on the server.",
+                "warning",
+            )
+
+
+def _check_pattern(control: Control) -> _Problems:
+    pattern = control.get("pattern")
+    if control.kind == "textarea" or not control.has("pattern"):
+        return
+    if not is_valid_pattern(pattern):
+        yield (
+            "Its pattern is not a valid JavaScript regular expression, so browsers ignore it.",
+            r"Write it for the v flag: in a character class, escape each of ( ) [ ] { } / - |.",
+            "warning",
+        )
+    elif not _is_anchored(pattern):
+        yield (
+            "Its pattern is not anchored, so the schema allows values that the form refuses.",
+            f"Write it as ^(?:{pattern})$.",
+            "warning",
+        )
+
+
+def _is_anchored(pattern: str) -> bool:
+    """Tell whether each top-level alternative starts with ``^`` and ends with ``$``."""
+    top_level = []
+    depth = 0
+    for character in re.sub(r"\\.", "x", pattern, flags=re.DOTALL):
+        depth += character in "(["
+        top_level.append("x" if depth else character)
+        depth -= character in ")]"
+    return all(part[:1] == "^" and part[-1:] == "$" for part in "".join(top_level).split("|"))
+
+
+def _check_visibility(form: Form, control: Control) -> _Problems:
+    if re.search(r"\b(?:empty|blank)\b", control.get("toolparamdescription"), re.IGNORECASE):
+        return
+    wrappers = takewhile(lambda tag: tag is not form.element, control.element.parents)
+    if any(_is_hidden(tag) for tag in chain([control.element], wrappers)):
+        yield (
+            "It is hidden from people but offered to an agent, which may fill in a spam trap.",
+            "Make it readonly or disabled while it is hidden, or say 'Leave empty' in its"
+            " toolparamdescription.",
+            "warning",
+        )
+
+
+def _is_hidden(tag: Tag) -> bool:
+    return bool(tag.attrs) and (
+        "hidden" in tag.attrs
+        or keyword(tag, "aria-hidden") == "true"
+        or not _HIDING_CLASSES.isdisjoint(attribute(tag, "class").split())
+        or _HIDING_STYLE.search("".join(attribute(tag, "style").split())) is not None
+    )
