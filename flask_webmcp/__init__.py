@@ -1,0 +1,8 @@
+"""Offer a Flask app's functions, views and forms to browser agents as WebMCP tools."""
+
+from ._call import tool_called
+from ._extension import WebMCP
+from ._result import Fragment, InvalidInput, Result, Unavailable
+from ._tool import tool
+
+__all__ = ["Fragment", "InvalidInput", "Result", "Unavailable", "WebMCP", "tool", "tool_called"]

@@ -13,7 +13,9 @@ QUIET = ["--disable-background-networking", "--disable-component-update", "--dis
 
 def executable(playwright):
     return (
-        os.environ.get("CHROMIUM") or shutil.which("chromium") or playwright.chromium.executable_path
+        os.environ.get("CHROMIUM")
+        or shutil.which("chromium")
+        or playwright.chromium.executable_path
     )
 
 

@@ -1,0 +1,114 @@
+"""What is known about the call that the current request carries."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from time import perf_counter
+from typing import Any
+
+from blinker import Namespace
+from flask import Request, Response, has_request_context, render_template, request
+
+from ._definition import Definition
+from ._envelope import Json
+from ._output import Output
+from ._result import Result
+
+KEY = "flask_webmcp.call"
+
+tool_called = Namespace().signal(
+    "webmcp-tool-called",
+    doc="""Sent by the app after each call, with ``name``, ``effect``, ``status``, ``input``
+    (secrets masked, ``None`` before validation passed) and ``duration`` in seconds.""",
+)
+
+
+class Answered(Exception):
+    """Ends a call with this envelope, before the app's own code has run."""
+
+    def __init__(self, envelope: Json) -> None:
+        self.envelope = envelope
+
+
+@dataclass(eq=False)
+class Call:
+    """One call, from the request's arrival to its envelope. Each kind of tool has a subclass."""
+
+    tool: Definition
+    request: Request
+    started: float = field(default_factory=perf_counter)
+    #: The URL's variables and the session as they arrived, before the app changed them.
+    url_values: Json = field(default_factory=dict)
+    session: Json | None = None
+    #: The masked input, once it is valid.
+    input: Json | None = None
+
+    #: Whether the app's function was entered, and whether it came back with an answer.
+    began: bool = False
+    returned: bool = False
+    #: The extension's own refusal, which nothing overrides.
+    verdict: Json | None = None
+    #: What the app's function answered. It stands unless something fails afterwards.
+    outcome: Json | None = None
+    #: The last exception, and whether no error handler took it.
+    error: Exception | None = None
+    crashed: bool = False
+    flashes: list[object] = field(default_factory=list)
+    #: The empty response that was made to be filled with the outcome.
+    blank: Response | None = None
+
+    #: Records the envelope in the once-only store, when the call holds a claim there.
+    settle: Callable[[Json], None] | None = None
+
+    @property
+    def keeps_session(self) -> bool:
+        """Reading the session has a cost, and a read-only function has no need of it."""
+        return self.tool.effect != "read_only"
+
+    @property
+    def may_have_written(self) -> bool:
+        return self.began and self.tool.effect != "read_only"
+
+    def run(self, dispatch: Callable[[], Any]) -> Any:
+        """Run the view, once the app's ``before_request`` functions have let the request by."""
+        return dispatch()
+
+    def interpret(self, response: Response, failure: Json | None) -> Json:
+        """The envelope for the app's reply, given the failure that its code or exception shows."""
+        raise NotImplementedError
+
+    def deliver(self, response: Response, envelope: Json) -> Json:
+        """A last look at the app's reply, before the envelope takes its place."""
+        return envelope
+
+
+def current_call() -> Call | None:
+    call: Call | None = request.environ.get(KEY) if has_request_context() else None
+    return call
+
+
+def outcome_of(value: Any, output: Output, tool: Definition) -> Json:
+    """The envelope for what a function returned."""
+    result = value if isinstance(value, Result) else Result(value)
+    data = None if result.data is None else output.dump(result.data)
+    envelope: Json = {"status": result.status}
+    if data is not None and data != []:
+        envelope["data"] = data
+    elif result.status == "ok" and (data is not None or tool.effect == "read_only"):
+        envelope["status"] = "empty"
+    if result.message:
+        envelope["message"] = str(result.message)
+
+    page: Json = {}
+    if result.show:
+        page["show"] = [
+            [part.selector, render_template(part.template, **part.context)] for part in result.show
+        ]
+    if result.url:
+        page["url"] = result.url
+    if result.navigate:
+        page["navigate"] = result.navigate
+    if page:
+        envelope["_page"] = page
+    return envelope

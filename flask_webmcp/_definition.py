@@ -1,0 +1,106 @@
+"""What a tool is, apart from any app or request."""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Literal, get_args
+
+import docstring_parser
+
+from ._envelope import Json
+
+Effect = Literal["read_only", "write", "consequential"]
+Scope = Literal["blueprint", "site"]
+
+NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
+
+_EFFECTS = {
+    "read_only": "Read-only.",
+    "write": "Changes data.",
+    "consequential": "Has real consequences: the person confirms first.",
+}
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Definition:
+    name: str
+    effect: Effect
+    #: The title and the description may be lazy strings.
+    title: object = None
+    description: object = None
+    scope: Scope = "blueprint"
+    when: Callable[[], object] | None = None
+    confirm: Callable[..., object] | None = None
+    idempotent: bool = False
+    untrusted_content: bool = False
+    #: The docstring's description of each parameter.
+    parameters: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def is_lazy(self) -> bool:
+        return not isinstance(self.description, str) or not isinstance(self.title, str | None)
+
+    @property
+    def label(self) -> str:
+        return self.name if self.title is None else str(self.title)
+
+    def describe(self, schema: Json) -> Json:
+        """The tool as ``registerTool`` takes it, and what the runtime must know of its effect."""
+        annotations = {"readOnlyHint": self.effect == "read_only"}
+        if self.effect == "consequential":
+            annotations["consequentialHint"] = True
+        if self.untrusted_content:
+            annotations["untrustedContentHint"] = True
+        described = {
+            "name": self.name,
+            "title": self.label,
+            "description": f"{_as_sentence(str(self.description))} {_EFFECTS[self.effect]}",
+            "inputSchema": schema,
+            "annotations": annotations,
+            "effect": self.effect,
+        }
+        return {**described, "idempotent": True} if self.idempotent else described
+
+
+def define(
+    function: Callable[..., Any], *, name: str | None, description: object, **options: Any
+) -> Definition:
+    """Check a tool's options, and take from ``function`` what they leave out."""
+    docstring = docstring_parser.parse(inspect.getdoc(function) or "")
+    tool = Definition(
+        name=function.__name__ if name is None else str(name),
+        description=(docstring.description or "").strip() if description is None else description,
+        parameters={
+            parameter.arg_name: " ".join(parameter.description.split())
+            for parameter in docstring.params
+            if parameter.description
+        },
+        **options,
+    )
+    if mistake := _mistake(tool):
+        raise ValueError(f"The tool {tool.name!r} {mistake}")
+    return tool
+
+
+def _mistake(tool: Definition) -> str | None:
+    if not NAME.fullmatch(tool.name):
+        return "needs another 'name': 1 to 128 ASCII letters, digits, '_', '.' or '-'."
+    if tool.effect not in _EFFECTS:
+        return f"has the effect {tool.effect!r}. Give one of {get_args(Effect)}."
+    if tool.scope not in get_args(Scope):
+        return f"has the scope {tool.scope!r}. Give one of {get_args(Scope)}."
+    if isinstance(tool.description, str) and not tool.description.strip():
+        return "has no description. Write a docstring, or give 'description'."
+    if tool.confirm is not None and tool.effect != "consequential":
+        return "has 'confirm' but would never ask. Give it effect='consequential'."
+    for option in ("when", "confirm"):
+        if not (getattr(tool, option) is None or callable(getattr(tool, option))):
+            return f"needs a function for {option!r}, such as 'lambda: ...'."
+    return None
+
+
+def _as_sentence(text: str) -> str:
+    return text + "." if text[-1:].isascii() and text[-1:].isalnum() else text

@@ -1,0 +1,117 @@
+"""Notice the requests that are calls, and see each one through.
+
+This takes the place of the app's ``preprocess_request``. From there it runs before every
+``before_request`` function, whatever the order of set-up, and sees every exception on its way to
+the app's error handlers. Any other request passes through after a few look-ups.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from flask import Flask, Request, Response, after_this_request, request, session
+from flask.typing import ResponseReturnValue
+
+from . import _routes, _wire
+from ._answer import answer, replace
+from ._call import KEY, Answered, Call
+from ._envelope import Json, encode, failure, invalid
+from ._registry import Registry
+
+_TOOL = _wire.environ_key(_wire.TOOL)
+_FORM = _wire.environ_key(_wire.FORM)
+_MANIFEST = _wire.environ_key(_wire.MANIFEST)
+
+_current_request: Callable[[], Request] = request._get_current_object  # type: ignore[attr-defined]
+
+
+class Dispatcher:
+    def __init__(self, app: Flask, registry: Registry) -> None:
+        self.app = app
+        self.registry = registry
+        self.preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
+        #: Looks at every other request, and may find a call in it or answer it.
+        self.forms: Callable[[Request], Call | Response | None] | None = None
+
+    def __call__(self, *context: Any) -> ResponseReturnValue | None:
+        request = _current_request()
+        environ, rule = request.environ, request.url_rule
+        if _TOOL in environ or (rule is not None and rule.endpoint in self.registry.by_endpoint):
+            call = self._find_call(request)
+            return self._carry(call, context) if call else self._turn_away(context)
+        if _MANIFEST in environ and rule is not None:
+            return _routes.refresh(partial(self.preprocess, *context))
+        if self.app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"]:
+            after_this_request(self._send_trial_token)
+        if self.forms is not None and (found := self.forms(request)) is not None:
+            return self._carry(found, context) if isinstance(found, Call) else found
+        return self.preprocess(*context)
+
+    def _find_call(self, request: Request) -> Call | None:
+        registry = self.registry
+        if not self.app.config["WEBMCP_ENABLED"] or (endpoint := request.endpoint) is None:
+            return None
+        registry.complete()
+        route = registry.by_endpoint.get(endpoint)
+        for placement in [route] if route else registry.by_name.get(request.environ[_TOOL], ()):
+            if (call := placement.start(request)) is not None:
+                return call
+        return None
+
+    def _turn_away(self, context: tuple[Any, ...]) -> Response:
+        """No view may run for a request that counts on being confirmed or on running once."""
+        self.preprocess(*context)
+        gone = failure("not_found", "This tool is no longer offered. Reload the page.")
+        return replace(self.app, Response(status=404), encode(gone), "not_found")
+
+    def _carry(self, call: Call, context: tuple[Any, ...]) -> Any:
+        app, request = self.app, call.request
+        request.environ[KEY] = call
+        after_this_request(partial(answer, app, call))
+        call.url_values = dict(request.view_args or ())
+        if call.keeps_session:
+            call.session = {**session, "_flashes": list(session.get("_flashes", ()))}
+        try:
+            call.verdict = _refuse_sender(request) or _refuse_size(app, request)
+            # These run for a refused call too, because after_request functions count on them.
+            reply = self.preprocess(*context)
+            if call.verdict is not None:
+                return app.response_class()
+            if reply is None:
+                reply = call.run(partial(app.dispatch_request, *context))
+            return reply if isinstance(reply, Response) else app.make_response(reply)
+        except Answered as answered:
+            call.verdict = answered.envelope
+            return app.response_class()
+        except Exception as error:
+            call.error = error
+            raise
+
+    def _send_trial_token(self, response: Any) -> Any:
+        config = self.app.config
+        if response.mimetype == "text/html" and config["WEBMCP_ENABLED"]:
+            response.headers.add("Origin-Trial", config["WEBMCP_ORIGIN_TRIAL_TOKEN"].strip())
+        return response
+
+
+def _refuse_sender(request: Request) -> Json | None:
+    if not _wire.is_same_origin(request):
+        return failure("forbidden", "Tools take calls from this site's own pages only.")
+    # Another site can send neither our headers nor JSON without asking the server first.
+    environ = request.environ
+    if _TOOL in environ or _FORM in environ or request.is_json:
+        return None
+    return failure("invalid_input", "Send the input as application/json.")
+
+
+def _refuse_size(app: Flask, request: Request) -> Json | None:
+    limit = app.config["WEBMCP_MAX_INPUT_BYTES"]
+    size = request.content_length
+    if size is not None and size <= limit:
+        return None
+    request.max_content_length = min(limit + 1, request.max_content_length or limit + 1)
+    if size is None and len(request.get_data()) <= limit:
+        return None
+    return invalid({"": f"The input is larger than {limit} bytes. Send less."})

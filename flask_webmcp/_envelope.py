@@ -1,0 +1,82 @@
+"""The one JSON object that an agent gets, whatever happened.
+
+On the wire it may also hold ``_page``: what the runtime is to do. The agent never reads that.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from pydantic_core import to_json
+
+Json = dict[str, Any]
+
+
+class _Failure(NamedTuple):
+    code: int
+    error: str
+
+
+_FAILURES = {
+    "invalid_input": _Failure(400, "The input was refused. Check it against the tool's schema."),
+    "unauthenticated": _Failure(401, "Nobody is signed in. Ask the person to sign in first."),
+    "forbidden": _Failure(403, "The site does not allow this. Tell the person."),
+    "not_found": _Failure(404, "That was not found. Check the names and ids in the input."),
+    "conflict": _Failure(409, "This conflicts with the current state. Look it up again first."),
+    "rate_limited": _Failure(429, "Too many calls. Wait before the next one."),
+    "unavailable": _Failure(503, "The service is unavailable. Try again later."),
+    "failed": _Failure(500, "The site failed to carry out the call. Tell the person."),
+    "unknown_outcome": _Failure(
+        500, "This may or may not have taken effect. Check before doing it again."
+    ),
+    "declined": _Failure(200, "The person did not confirm, so nothing was done."),
+}
+SUCCESSES = {"ok", "empty", "partial", "submitted"}
+_RETRYABLE = {"rate_limited", "unavailable"}
+
+_LARGEST_EXACT = 2**53 - 1
+_DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
+
+
+def failure(status: str, error: str | None = None, **more: Any) -> Json:
+    return {
+        "status": status,
+        "error": error or _FAILURES[status].error,
+        "retryable": status in _RETRYABLE,
+        **{key: value for key, value in more.items() if value is not None},
+    }
+
+
+def invalid(fields: dict[str, str]) -> Json:
+    """``invalid_input`` from messages by path. The path ``""`` is the input as a whole."""
+    error = " ".join(
+        f"{path}: {_as_clause(message)}" if path else message for path, message in fields.items()
+    )
+    named = {path: message for path, message in fields.items() if path}
+    return failure("invalid_input", error, fields=named or None)
+
+
+def _as_clause(message: str) -> str:
+    """Only our own wording is lowered, since an app's may begin with a name."""
+    return "g" + message[1:] if message.startswith("Give ") else message
+
+
+def http_code(envelope: Json) -> int:
+    known = _FAILURES.get(envelope["status"])
+    return known.code if known else 200
+
+
+def encode(value: Any) -> bytes:
+    body = to_json(value, inf_nan_mode="strings")
+    if b"0" * 16 in body.translate(_DIGITS_AS_ZERO):
+        return to_json(_exact(value), inf_nan_mode="strings")
+    return body
+
+
+def _exact(value: Any) -> Any:
+    """Write as text the integers that JavaScript would round."""
+    if isinstance(value, dict):
+        return {key: _exact(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_exact(item) for item in value]
+    return str(value) if isinstance(value, int) and abs(value) > _LARGEST_EXACT else value

@@ -1,0 +1,76 @@
+"""The steps between the app's guards and the app's function, in their order."""
+
+from __future__ import annotations
+
+import secrets
+
+from flask import current_app, session
+
+from . import _confirm, _login, _wire
+from ._call import Answered, Call
+from ._envelope import Json, failure, invalid
+from ._input import Input, Reading, Rejected, parse
+from ._once import Once
+from ._registry import registry_of
+from ._store import StoreError
+
+_HIDDEN = "This tool is not available to this person now. List the tools again."
+_STORE_DOWN = "The site cannot take this call now. Try again later with the same input."
+
+
+def check_offered(call: Call) -> None:
+    when = call.tool.when
+    if when is not None and not current_app.ensure_sync(when)():
+        raise Answered(failure("forbidden", _HIDDEN))
+
+
+def validate(call: Call, input: Input, sent: Json | None = None) -> Reading:
+    """Read the input, from the request's body unless it is given."""
+    try:
+        reading = input.read(parse(call.request.get_data()) if sent is None else sent)
+    except Rejected as rejected:
+        raise Answered(invalid(rejected.fields)) from None
+    call.input = reading.echo
+    return reading
+
+
+def admit(call: Call, given: object, arguments: Json) -> None:
+    """Return only if the function may run now: approved if need be, and claimed if a write."""
+    tool = call.tool
+    if tool.effect == "consequential" or (tool.effect == "write" and not tool.idempotent):
+        try:
+            _admit_write(call, given, arguments)
+        except StoreError:
+            current_app.logger.exception("The call store is down, so %r did not run.", tool.name)
+            raise Answered(failure("unavailable", _STORE_DOWN)) from None
+    call.began = True
+
+
+def check_declined(call: Call) -> None:
+    """End the request by which the runtime reports that the person said no."""
+    if approval := call.request.headers.get(_wire.DECLINED):
+        try:
+            _confirm.decline(registry_of(current_app).store, approval)
+        except StoreError:
+            raise Answered(failure("declined")) from None
+
+
+def _admit_write(call: Call, given: object, arguments: Json) -> None:
+    request, store = call.request, registry_of(current_app).store
+    subject = [request.script_root + request.path, call.tool.name, given]
+    facts = [_login.identity(call.session or {}), subject]
+    # A client that sends no id cannot repeat one.
+    once = Once(store, request.headers.get(_wire.CALL) or secrets.token_urlsafe(), facts)
+    if call.tool.effect != "consequential":
+        return once.claim(call)
+
+    check_declined(call)
+    # The claim comes first, so that a resent request finds its result and not a spent approval.
+    if approval := request.headers.get(_wire.APPROVAL):
+        once.claim(call)
+    else:
+        once.recall()
+    text = _confirm.text_for(call, arguments, current_app.ensure_sync)
+    if not (approval and _confirm.redeem(store, approval, text, facts)):
+        # The next request arrives with the session as it is now.
+        _confirm.ask(store, text, [_login.identity(dict(session)), subject])

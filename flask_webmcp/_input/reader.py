@@ -1,0 +1,102 @@
+"""Validate what an agent sent against a type."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from pydantic import TypeAdapter, ValidationError
+from pydantic_core import from_json, to_json
+
+from .._envelope import Json
+from . import messages
+from .coercion import MAX_DEPTH, Coercion
+from .schema import Generator, plain
+
+MASK = "**********"
+
+_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z0-9]")
+_SECRET = re.compile(
+    r"password|passwd|passphrase|passcode|^token$|(^|_)(secret|pwd|pin|otp|cvv|cvc|card_?number"
+    r"|(api|private)_?key|(access|api|auth|csrf|refresh|reset)_?token)(_|$)"
+)
+
+
+class Rejected(Exception):
+    """Input that cannot be used, with a message for each dotted path at fault."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        self.fields = fields
+
+
+class Reading(NamedTuple):
+    value: Any
+    #: The input as sent, in its plain form. It tells one call's input from another's.
+    given: Json
+    #: The input as the agent is told it: defaults filled, secrets masked.
+    echo: Json
+
+
+class Input:
+    """The schema of an object type, and the reading of input against it."""
+
+    def __init__(self, kind: Any, descriptions: Mapping[str, str] | None = None) -> None:
+        self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
+        self._full = self._adapter.json_schema(schema_generator=Generator)
+        self._definitions = self._full.get("$defs", {})
+        self.schema = plain(self._full)
+        for name, field in self.schema.get("properties", {}).items():
+            if descriptions and name in descriptions and not self._is_described(name):
+                field["description"] = descriptions[name]
+
+    def _is_described(self, name: str) -> bool:
+        """A field's own description beats the docstring, which beats that of the field's type."""
+        fields = self._full if "properties" in self._full else self.schema
+        return "description" in fields["properties"][name]
+
+    def read(self, sent: Json) -> Reading:
+        coercion = Coercion(self._definitions)
+        given = coercion.read(sent, self._full, ())
+        problems = coercion.problems
+        try:
+            # JSON mode, so that strict models take dates and enums as they arrive.
+            value = self._adapter.validator.validate_json(to_json(given))
+        except ValidationError as error:
+            errors = error.errors(include_url=False, include_context=False, include_input=False)
+            for path, message in messages.explain(errors, given).items():
+                problems.setdefault(path, message)
+        if problems:
+            raise Rejected(messages.by_dotted_path(problems))
+        echo = self._adapter.serializer.to_python(
+            value, mode="json", by_alias=True, warnings=False, fallback=str
+        )
+        return Reading(value, given, masked(echo))
+
+
+def parse(body: bytes) -> Json:
+    try:
+        sent = from_json(body or b"{}", allow_inf_nan=False)
+    except ValueError as error:
+        if "recursion" in str(error):
+            raise Rejected({"": f"Give input nested at most {MAX_DEPTH} deep."}) from None
+        raise Rejected({"": f"The input is not valid JSON: {error}."}) from None
+    if not isinstance(sent, dict):
+        raise Rejected({"": "Give the input as a JSON object of named parameters."})
+    return sent
+
+
+def masked(value: Any) -> Any:
+    """Hide the values whose names say that they are secret. ``SecretStr`` hides itself."""
+    if isinstance(value, dict):
+        return {
+            name: MASK if item is not None and _is_secret(name[:100]) else masked(item)
+            for name, item in value.items()
+        }
+    return [masked(item) for item in value] if isinstance(value, list) else value
+
+
+@lru_cache(1024)
+def _is_secret(name: str) -> bool:
+    return _SECRET.search(_WORD_START.sub("_", name).lower()) is not None

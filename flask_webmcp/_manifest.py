@@ -1,0 +1,107 @@
+"""The list of tools that a page offers. It holds no token, and making it sets no cookie."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from flask import Flask, Request
+
+from . import _csrf, _wire
+from ._envelope import Json
+from ._registry import Placement, require_registry
+
+
+class UnknownInclude(ValueError):
+    pass
+
+
+class Absent(Exception):
+    """Why a tool that is in scope is not offered."""
+
+
+def script_json(value: Any) -> str:
+    """JSON in ASCII that cannot end the script element around it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def csrf_settings(app: Flask, root: str) -> Json:
+    if not _csrf.is_protected(app):
+        return {}
+    return {"csrf": {"url": f"{root}{_wire.PREFIX}/csrf", "header": _csrf.header_name(app)}}
+
+
+class Page:
+    """The page that a request renders, with the names that it includes."""
+
+    def __init__(self, app: Flask, request: Request, include: Iterable[str]) -> None:
+        self.app = app
+        self.request = request
+        self.include = list(include)
+        self.registry = require_registry(app)
+        self.root = quote(request.script_root)
+
+    def manifest(self) -> str:
+        entries: dict[str, str] = {}
+        about = csrf_settings(self.app, self.root)
+        for placement in self.in_scope():
+            if placement.is_dynamic:
+                about["dynamic"] = True
+            if placement.tool.name not in entries:
+                try:
+                    entries[placement.tool.name] = self.entry(placement)
+                except Absent:
+                    continue
+        rule = self.request.url_rule
+        if rule is not None and "GET" in (rule.methods or ()):
+            about["page"] = self.root + quote(self.request.path)
+        about["include"] = urlencode([("include", name) for name in self.include])
+        return f'{{"tools":[{",".join(entries.values())}],{script_json(about)[1:]}'
+
+    def in_scope(self) -> Iterator[Placement]:
+        """The page's own blueprints come first, and so win when a name is repeated."""
+        registry = self.registry
+        for blueprint in self.request.blueprints:
+            yield from registry.by_blueprint.get(blueprint, ())
+        for name in self.include:
+            if name in self.app.blueprints:
+                yield from registry.by_blueprint.get(name, ())
+            elif name not in registry.by_name:
+                raise UnknownInclude(
+                    f"'include' names {name!r}, which is neither a blueprint nor a tool."
+                    " Run 'flask webmcp list' for the names."
+                )
+            yield from registry.by_name.get(name, ())
+        yield from registry.everywhere
+
+    def entry(self, placement: Placement) -> str:
+        """The tool as JSON, or :exc:`Absent`. One tool's fault must not break the page."""
+        tool = placement.tool
+        try:
+            if tool.when is not None and not self.app.ensure_sync(tool.when)():
+                raise Absent("Its 'when' function is false for this user.")
+            path = placement.fixed_path
+            url = placement.url(lambda: self._url_values) if path is None else self.root + path
+            if not url.startswith("/"):
+                raise Absent("It is on another subdomain or host.")
+            described = placement.described or script_json(tool.describe(placement.schema()))
+        except Absent:
+            raise
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+            self.app.logger.warning("The tool %r is left off this page. %s", tool.name, reason)
+            raise Absent(reason) from error
+        if placement.described is None and placement.is_constant:
+            placement.described = described
+        return f'{described[:-1]},"url":"{url}"}}'
+
+    @cached_property
+    def _url_values(self) -> Json:
+        """The page's URL variables. They are matched again, since preprocessors pop them."""
+        adapter = self.app.create_url_adapter(self.request)
+        if adapter is None or self.request.url_rule is None:
+            return {}
+        return dict(adapter.match()[1])

@@ -1,0 +1,150 @@
+"""An app's tools, and where each is registered."""
+
+from __future__ import annotations
+
+import threading
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from flask import Flask, Request
+from werkzeug.routing import Rule
+
+from ._call import Call
+from ._definition import Definition
+from ._envelope import Json
+from ._store import Store, open_store
+
+
+@dataclass(eq=False)
+class Placement:
+    """One registration of a tool. A blueprint that is registered twice gives two."""
+
+    tool: Definition
+    app: Flask
+    endpoint: str
+    #: The tool as JSON, kept by the manifest if it is constant.
+    described: str | None = field(default=None, init=False)
+
+    @property
+    def blueprint(self) -> str | None:
+        return self.endpoint.rpartition(".")[0] or None
+
+    @property
+    def is_everywhere(self) -> bool:
+        return self.blueprint is None or self.tool.scope == "site"
+
+    @cached_property
+    def rules(self) -> list[Rule]:
+        return list(self.app.url_map.iter_rules(self.endpoint))
+
+    @property
+    def is_dynamic(self) -> bool:
+        """Whether one user's manifest may differ from another's, language apart."""
+        return self.tool.when is not None
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the description and the schema are the same on every request."""
+        return not self.tool.is_lazy
+
+    def check(self) -> None:
+        """Raise for a mistake that shows only when the app is fully set up."""
+
+    def schema(self) -> Json:
+        raise NotImplementedError
+
+    @cached_property
+    def fixed_path(self) -> str | None:
+        """The path that the runtime posts to, if it is the same on every page."""
+        return None
+
+    def url(self, page_values: Callable[[], Json]) -> str:
+        """The URL that the runtime posts to from a page. Raises if there is none."""
+        raise NotImplementedError
+
+    def start(self, request: Request) -> Call | None:
+        """The call that a request to the endpoint carries, if it is one."""
+        raise NotImplementedError
+
+
+class Registry:
+    """The value of ``app.extensions["webmcp"]``. Blueprints may fill it before ``init_app``."""
+
+    def __init__(self, app: Flask) -> None:
+        self.app = app
+        self.initialised = False
+        self.by_name: dict[str, list[Placement]] = defaultdict(list)
+        self.by_blueprint: dict[str, list[Placement]] = defaultdict(list)
+        self.everywhere: list[Placement] = []
+        #: The routes that ``tool`` added.
+        self.by_endpoint: dict[str, Placement] = {}
+        #: Find the tools that did not register themselves. Run at first use.
+        self.finders: list[Callable[[Flask], list[Placement]]] = []
+        #: Gives what else ``webmcp_script()`` writes for a page.
+        self.more_script: Callable[[Any], str] = lambda page: ""
+        self._complete = False
+        self._completing = threading.RLock()
+
+    @cached_property
+    def store(self) -> Store:
+        return open_store(self.app.config["WEBMCP_STORE_URL"], self.app.instance_path)
+
+    def add(self, placement: Placement) -> None:
+        name = placement.tool.name
+        for other in self.by_name.get(name, ()):
+            if other.tool is not placement.tool and _share_a_page(placement, other):
+                raise ValueError(
+                    f"Two tools are named {name!r} and would be on one page: those of"
+                    f" {other.endpoint!r} and {placement.endpoint!r}. Give one another 'name'."
+                )
+        self.by_name[name].append(placement)
+        if placement.blueprint is not None:
+            self.by_blueprint[placement.blueprint].append(placement)
+        if placement.is_everywhere:
+            self.everywhere.append(placement)
+
+    def complete(self) -> None:
+        """Finish set-up at first use. A mistake raises now and at each later use."""
+        if self._complete:
+            return
+        with self._completing:
+            known = {(placement.endpoint, placement.tool) for placement in self.placements()}
+            for find in self.finders:
+                for placement in find(self.app):
+                    if (placement.endpoint, placement.tool) not in known:
+                        self.add(placement)
+            for placement in self.placements():
+                placement.check()
+            # Until Flask has taken a request, more tools may still be added.
+            self._complete = self.app._got_first_request
+
+    def placements(self) -> list[Placement]:
+        return [placement for named in self.by_name.values() for placement in named]
+
+
+def registry_of(app: Flask) -> Registry:
+    registry: Registry | None = app.extensions.get("webmcp")
+    if registry is None:
+        registry = app.extensions["webmcp"] = Registry(app)
+    return registry
+
+
+def require_registry(app: Flask) -> Registry:
+    registry = registry_of(app)
+    if not registry.initialised:
+        raise RuntimeError(
+            "This app has not been set up for WebMCP. Call 'WebMCP(app)' or"
+            " 'webmcp.init_app(app)' when creating it."
+        )
+    registry.complete()
+    return registry
+
+
+def _share_a_page(first: Placement, second: Placement) -> bool:
+    if first.is_everywhere or second.is_everywhere:
+        return True
+    outer, inner = sorted([f"{first.blueprint}.", f"{second.blueprint}."], key=len)
+    return inner.startswith(outer)

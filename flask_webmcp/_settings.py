@@ -1,0 +1,43 @@
+"""Every setting, with its default. They are read at the moment of use."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from flask import Flask
+
+DEFAULTS: dict[str, Any] = {
+    "WEBMCP_ENABLED": True,
+    "WEBMCP_DECLARATIVE_FORMS": False,
+    # None follows app.debug, which app.run(debug=True) sets after init_app.
+    "WEBMCP_INSPECTOR": None,
+    # None is SQLite in the instance folder.
+    "WEBMCP_STORE_URL": None,
+    "WEBMCP_ORIGIN_TRIAL_TOKEN": None,
+    "WEBMCP_MAX_INPUT_BYTES": 1_000_000,
+    "WEBMCP_MAX_OUTPUT_CHARS": 20_000,
+}
+_SWITCHES = ("WEBMCP_ENABLED", "WEBMCP_DECLARATIVE_FORMS", "WEBMCP_INSPECTOR")
+_LIMITS = ("WEBMCP_MAX_INPUT_BYTES", "WEBMCP_MAX_OUTPUT_CHARS")
+
+
+def apply_defaults(app: Flask) -> None:
+    for key, default in DEFAULTS.items():
+        value = app.config.setdefault(key, default)
+        # The text "False", as an environment variable gives it, would turn a switch on.
+        if key in _SWITCHES and isinstance(value, str):
+            raise ValueError(
+                f"'{key}' is the text {value!r}. Set it to True or False, or in an environment"
+                " variable to true or false."
+            )
+        if key in _LIMITS and not (isinstance(value, int) and value > 0):
+            raise ValueError(f"'{key}' is {value!r}. Set it to a positive integer.")
+
+
+def inspector_on(app: Flask) -> bool:
+    setting = app.config["WEBMCP_INSPECTOR"]
+    return bool(app.config["WEBMCP_ENABLED"] and (app.debug if setting is None else setting))
+
+
+def forms_on(app: Flask) -> bool:
+    return bool(app.config["WEBMCP_DECLARATIVE_FORMS"] and app.config["WEBMCP_ENABLED"])

@@ -1,0 +1,66 @@
+"""Real servers on loopback: gunicorn and Redis."""
+
+import os
+import socket
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from types import SimpleNamespace
+
+import redis
+
+ROOT = Path(__file__).parent.parent
+
+
+@contextmanager
+def running(command, **options):
+    with subprocess.Popen(command, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+            try:
+                process.wait(10)
+            except subprocess.TimeoutExpired:
+                process.kill()
+
+
+@contextmanager
+def gunicorn(app_spec, *, workers, env=None, options=()):
+    """Serve ``module:app``. Requests wait on the open socket until a worker is up."""
+    with socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
+        command = [sys.executable, "-m", "gunicorn", "--bind", f"fd://{listener.fileno()}"]
+        command += ["--workers", str(workers), "--log-level", "error", "--graceful-timeout", "1"]
+        with running(
+            [*command, *options, app_spec],
+            cwd=ROOT,
+            env={**os.environ, **(env or {})},
+            pass_fds=[listener.fileno()],
+        ) as process:
+            url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+            listener.close()
+            yield SimpleNamespace(url=url, pid=process.pid)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+@contextmanager
+def redis_server(directory):
+    port = free_port()
+    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    with (
+        running(command, cwd=directory, stdout=subprocess.DEVNULL) as process,
+        redis.Redis("127.0.0.1", port) as client,
+    ):
+        for _ in range(500):
+            try:
+                client.ping()
+                break
+            except redis.ConnectionError:
+                time.sleep(0.02)
+        yield SimpleNamespace(url=f"redis://127.0.0.1:{port}/0", client=client, process=process)
