@@ -6,12 +6,12 @@ from time import perf_counter
 from typing import Any
 
 from flask import Flask, Response, session
-from markupsafe import Markup
 
 from . import _failures, _wire
 from ._call import Call, current_call, tool_called
 from ._envelope import Json, encode, http_code
 from ._shorten import shorten
+from ._wtforms import plain_text
 
 _OF_THE_BODY = {
     "content-disposition",
@@ -38,10 +38,11 @@ def note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
             _finish(app, call, _failures.broken(call))
 
 
-def note_flash(app: Flask, message: object, **extra: Any) -> None:
+def note_flash(app: Flask, message: object, category: str, **extra: Any) -> None:
     """Receives ``message_flashed``."""
     if (call := current_call()) is not None:
-        call.flashes.append(message)
+        call.flashes.append(plain_text(message))
+        call.flashed_error |= category in ("error", "danger", "warning")
 
 
 def answer(app: Flask, call: Call, response: Response) -> Response:
@@ -50,10 +51,9 @@ def answer(app: Flask, call: Call, response: Response) -> Response:
     if call.input is not None:
         envelope = {"status": envelope["status"], "input": call.input, **envelope}
     if call.flashes:
-        envelope["messages"] = [_plain_text(message) for message in call.flashes]
+        envelope["messages"] = list(call.flashes)
     envelope = call.deliver(response, envelope)
-    # A page that the person is about to see shows the flashes, as it would have without an agent.
-    if (call.flashes or call.session) and "navigate" not in envelope.get("_page", ()):
+    if (call.flashes or call.session) and not call.shows_flashes:
         _withdraw_flashes(call)
 
     body = encode(envelope)
@@ -107,10 +107,6 @@ def _finish(app: Flask, call: Call, envelope: Json) -> None:
         except Exception:
             # The call is over, and a broken log must not change what the agent is told of it.
             app.logger.exception("A receiver of 'tool_called' raised.")
-
-
-def _plain_text(message: object) -> str:
-    return message.striptags() if isinstance(message, Markup) else str(message)
 
 
 def _withdraw_flashes(call: Call) -> None:

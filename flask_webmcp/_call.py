@@ -54,17 +54,20 @@ class Call:
     #: The last exception, and whether no error handler took it.
     error: Exception | None = None
     crashed: bool = False
-    flashes: list[object] = field(default_factory=list)
+    flashes: list[str] = field(default_factory=list)
+    flashed_error: bool = False
+    #: Whether the person is about to see the page that shows them, so that they must stay.
+    shows_flashes: bool = False
     #: The empty response that was made to be filled with the outcome.
     blank: Response | None = None
 
     #: Records the envelope in the once-only store, when the call holds a claim there.
     settle: Callable[[Json], None] | None = None
 
-    @property
-    def keeps_session(self) -> bool:
-        """Reading the session has a cost, and a read-only function has no need of it."""
-        return self.tool.effect != "read_only"
+    #: Whether to note the session even for a read. That has a cost.
+    keeps_session = False
+    #: Whether a refusal by the app's function is known to have changed nothing.
+    refuses_cleanly = True
 
     @property
     def may_have_written(self) -> bool:
@@ -74,7 +77,7 @@ class Call:
         """Run the view, once the app's ``before_request`` functions have let the request by."""
         return dispatch()
 
-    def interpret(self, response: Response, failure: Json | None) -> Json:
+    def interpret(self, response: Response, failed: Json | None) -> Json:
         """The envelope for the app's reply, given the failure that its code or exception shows."""
         raise NotImplementedError
 

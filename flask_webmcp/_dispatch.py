@@ -18,6 +18,7 @@ from . import _routes, _wire
 from ._answer import answer, replace
 from ._call import KEY, Answered, Call
 from ._envelope import Json, encode, failure, invalid
+from ._input import Rejected
 from ._registry import Registry
 
 _TOOL = _wire.environ_key(_wire.TOOL)
@@ -33,20 +34,22 @@ class Dispatcher:
         self.registry = registry
         self.preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
         #: Looks at every other request, and may find a call in it or answer it.
-        self.forms: Callable[[Request], Call | Response | None] | None = None
+        self.forms: Callable[[Request, Callable[[], object]], Call | Response | None] | None = None
 
     def __call__(self, *context: Any) -> ResponseReturnValue | None:
         request = _current_request()
         environ, rule = request.environ, request.url_rule
-        if _TOOL in environ or (rule is not None and rule.endpoint in self.registry.by_endpoint):
+        if _TOOL in environ or (rule is not None and rule.endpoint in self.registry.starters):
             call = self._find_call(request)
             return self._carry(call, context) if call else self._turn_away(context)
         if _MANIFEST in environ and rule is not None:
             return _routes.refresh(partial(self.preprocess, *context))
         if self.app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"]:
             after_this_request(self._send_trial_token)
-        if self.forms is not None and (found := self.forms(request)) is not None:
-            return self._carry(found, context) if isinstance(found, Call) else found
+        if self.forms is not None:
+            found = self.forms(request, partial(self.preprocess, *context))
+            if found is not None:
+                return self._carry(found, context) if isinstance(found, Call) else found
         return self.preprocess(*context)
 
     def _find_call(self, request: Request) -> Call | None:
@@ -54,8 +57,9 @@ class Dispatcher:
         if not self.app.config["WEBMCP_ENABLED"] or (endpoint := request.endpoint) is None:
             return None
         registry.complete()
-        route = registry.by_endpoint.get(endpoint)
-        for placement in [route] if route else registry.by_name.get(request.environ[_TOOL], ()):
+        if (start := registry.starters.get(endpoint)) is not None:
+            return start(request)
+        for placement in registry.by_name.get(request.environ[_TOOL], ()):
             if (call := placement.start(request)) is not None:
                 return call
         return None
@@ -71,7 +75,7 @@ class Dispatcher:
         request.environ[KEY] = call
         after_this_request(partial(answer, app, call))
         call.url_values = dict(request.view_args or ())
-        if call.keeps_session:
+        if call.keeps_session or call.tool.effect != "read_only":
             call.session = {**session, "_flashes": list(session.get("_flashes", ()))}
         try:
             call.verdict = _refuse_sender(request) or _refuse_size(app, request)
@@ -84,6 +88,9 @@ class Dispatcher:
             return reply if isinstance(reply, Response) else app.make_response(reply)
         except Answered as answered:
             call.verdict = answered.envelope
+            return app.response_class()
+        except Rejected as rejected:
+            call.verdict = invalid(rejected.fields)
             return app.response_class()
         except Exception as error:
             call.error = error
@@ -109,7 +116,9 @@ def _refuse_sender(request: Request) -> Json | None:
 def _refuse_size(app: Flask, request: Request) -> Json | None:
     limit = app.config["WEBMCP_MAX_INPUT_BYTES"]
     size = request.content_length
-    if size is not None and size <= limit:
+    # Only a person can have attached a file, so the app's own limit is the one for that.
+    uploads = _FORM in request.environ and request.mimetype == "multipart/form-data"
+    if uploads or (size is not None and size <= limit):
         return None
     request.max_content_length = min(limit + 1, request.max_content_length or limit + 1)
     if size is None and len(request.get_data()) <= limit:

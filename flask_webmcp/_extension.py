@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from functools import partial
+from typing import Any
 
-from flask import Flask, got_request_exception, message_flashed
+from flask import Flask, got_request_exception, message_flashed, template_rendered
 
-from . import _answer, _routes, _settings
+from . import _answer, _expose, _replies, _routes, _settings
 from ._dispatch import Dispatcher
+from ._form_helpers import webmcp_form, webmcp_param
 from ._registry import registry_of
 from ._script import webmcp_script
 
@@ -36,10 +38,28 @@ class WebMCP:
         if app.config["WEBMCP_STORE_URL"]:
             _ = registry.store  # A URL that cannot work raises now, and not at the first write.
 
-        _routes.add_routes(app)
-        app.add_template_global(partial(webmcp_script, app), "webmcp_script")
         dispatcher = Dispatcher(app, registry)
+        if app.config["WEBMCP_DECLARATIVE_FORMS"]:
+            dispatcher.forms = _declarative_forms(app)
+
+        _routes.add_routes(app)
+        _expose.set_up(app, registry)
+        for helper in (webmcp_script, webmcp_form, webmcp_param):
+            # Globals, unlike context processors, reach imported macros.
+            app.add_template_global(partial(helper, app), helper.__name__)
         app.preprocess_request = dispatcher  # type: ignore[method-assign]
         got_request_exception.connect(_answer.note_crash, app)
         message_flashed.connect(_answer.note_flash, app)
+        template_rendered.connect(_replies.note_forms, app)
         registry.initialised = True
+
+
+def _declarative_forms(app: Flask) -> Any:
+    try:
+        from .declarative._pages import Forms
+    except ImportError as error:
+        raise RuntimeError(
+            "'WEBMCP_DECLARATIVE_FORMS' needs an extra."
+            " Run: pip install 'flask-webmcp[declarative]'"
+        ) from error
+    return Forms(app)

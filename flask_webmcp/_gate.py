@@ -8,8 +8,7 @@ from flask import current_app, session
 
 from . import _confirm, _login, _wire
 from ._call import Answered, Call
-from ._envelope import Json, failure, invalid
-from ._input import Input, Reading, Rejected, parse
+from ._envelope import Json, failure
 from ._once import Once
 from ._registry import registry_of
 from ._store import StoreError
@@ -22,16 +21,6 @@ def check_offered(call: Call) -> None:
     when = call.tool.when
     if when is not None and not current_app.ensure_sync(when)():
         raise Answered(failure("forbidden", _HIDDEN))
-
-
-def validate(call: Call, input: Input, sent: Json | None = None) -> Reading:
-    """Read the input, from the request's body unless it is given."""
-    try:
-        reading = input.read(parse(call.request.get_data()) if sent is None else sent)
-    except Rejected as rejected:
-        raise Answered(invalid(rejected.fields)) from None
-    call.input = reading.echo
-    return reading
 
 
 def admit(call: Call, given: object, arguments: Json) -> None:

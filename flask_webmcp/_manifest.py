@@ -14,6 +14,8 @@ from . import _csrf, _wire
 from ._envelope import Json
 from ._registry import Placement, require_registry
 
+_BLOCK_START = '<script type="application/json" data-webmcp>'
+
 
 class UnknownInclude(ValueError):
     pass
@@ -26,6 +28,20 @@ class Absent(Exception):
 def script_json(value: Any) -> str:
     """JSON in ASCII that cannot end the script element around it."""
     return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def json_block(manifest: str) -> str:
+    return f"{_BLOCK_START}{manifest}</script>"
+
+
+def manifests_in(html: str) -> list[Json]:
+    """The manifests that we wrote into a page."""
+    blocks = html.split(_BLOCK_START)[1:]
+    return [json.loads(block.partition("</script>")[0]) for block in blocks]
+
+
+def tools_in(html: str) -> list[Json]:
+    return [tool for manifest in manifests_in(html) for tool in manifest["tools"]]
 
 
 def csrf_settings(app: Flask, root: str) -> Json:
@@ -87,7 +103,7 @@ class Page:
             url = placement.url(lambda: self._url_values) if path is None else self.root + path
             if not url.startswith("/"):
                 raise Absent("It is on another subdomain or host.")
-            described = placement.described or script_json(tool.describe(placement.schema()))
+            described = placement.described or script_json(placement.describe())
         except Absent:
             raise
         except Exception as error:

@@ -45,14 +45,18 @@ class Once:
 
     def _settle(self, call: Call, envelope: Json) -> None:
         try:
-            if call.began and envelope["status"] in SUCCESSES:
+            if call.began and not _is_clean_refusal(call, envelope):
+                # This also overwrites a result that was recorded before a late fault.
                 record = {**self._claim, "envelope": envelope}
                 self._store.put(self._key, encode(record), SECONDS_KEPT)
-            elif envelope["status"] == "unknown_outcome":
-                # This also withdraws a result that was recorded before a late fault.
-                self._store.put(self._key, encode(self._claim), SECONDS_KEPT)
             else:
                 self._store.take(self._key)
         except StoreError:
             # The answer is still true. The claim stays, so a repeat gets unknown_outcome.
             current_app.logger.exception("The call of %r could not be recorded.", call.tool.name)
+
+
+def _is_clean_refusal(call: Call, envelope: Json) -> bool:
+    if envelope["status"] in SUCCESSES or envelope["status"] == "unknown_outcome":
+        return False
+    return call.refuses_cleanly or bool(envelope["retryable"])

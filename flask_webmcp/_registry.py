@@ -41,6 +41,10 @@ class Placement:
         return list(self.app.url_map.iter_rules(self.endpoint))
 
     @property
+    def route(self) -> str:
+        return f"POST {self.rules[0].rule}"
+
+    @property
     def is_dynamic(self) -> bool:
         """Whether one user's manifest may differ from another's, language apart."""
         return self.tool.when is not None
@@ -53,7 +57,8 @@ class Placement:
     def check(self) -> None:
         """Raise for a mistake that shows only when the app is fully set up."""
 
-    def schema(self) -> Json:
+    def describe(self) -> Json:
+        """The tool's entry in a manifest, without its URL."""
         raise NotImplementedError
 
     @cached_property
@@ -62,7 +67,7 @@ class Placement:
         return None
 
     def url(self, page_values: Callable[[], Json]) -> str:
-        """The URL that the runtime posts to from a page. Raises if there is none."""
+        """The URL that the runtime posts to from a page. It is a path only on the same host."""
         raise NotImplementedError
 
     def start(self, request: Request) -> Call | None:
@@ -79,13 +84,13 @@ class Registry:
         self.by_name: dict[str, list[Placement]] = defaultdict(list)
         self.by_blueprint: dict[str, list[Placement]] = defaultdict(list)
         self.everywhere: list[Placement] = []
-        #: The routes that ``tool`` added.
-        self.by_endpoint: dict[str, Placement] = {}
+        #: For each endpoint that takes nothing but calls, what finds the call in a request.
+        self.starters: dict[str, Callable[[Request], Call | None]] = {}
         #: Find the tools that did not register themselves. Run at first use.
         self.finders: list[Callable[[Flask], list[Placement]]] = []
         #: Gives what else ``webmcp_script()`` writes for a page.
         self.more_script: Callable[[Any], str] = lambda page: ""
-        self._complete = False
+        self._views_seen = -1
         self._completing = threading.RLock()
 
     @cached_property
@@ -108,7 +113,8 @@ class Registry:
 
     def complete(self) -> None:
         """Finish set-up at first use. A mistake raises now and at each later use."""
-        if self._complete:
+        views = len(self.app.view_functions)
+        if views == self._views_seen:
             return
         with self._completing:
             known = {(placement.endpoint, placement.tool) for placement in self.placements()}
@@ -118,8 +124,7 @@ class Registry:
                         self.add(placement)
             for placement in self.placements():
                 placement.check()
-            # Until Flask has taken a request, more tools may still be added.
-            self._complete = self.app._got_first_request
+            self._views_seen = views
 
     def placements(self) -> list[Placement]:
         return [placement for named in self.by_name.values() for placement in named]

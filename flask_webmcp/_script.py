@@ -8,7 +8,7 @@ from flask import Flask, g, has_request_context, request
 from markupsafe import Markup, escape
 
 from ._assets import asset_url
-from ._manifest import Page
+from ._manifest import Page, json_block
 
 
 def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
@@ -19,8 +19,7 @@ def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
     if not has_request_context() or not app.config["WEBMCP_ENABLED"]:
         return Markup()
     page = Page(app, request, [include] if isinstance(include, str) else include)
-    html = f'<script type="application/json" data-webmcp>{page.manifest()}</script>'
-    html += module_tag(page.root, "runtime.js")
+    html = json_block(page.manifest()) + module_tag(page.root, "runtime.js")
     return Markup(html + page.registry.more_script(page))
 
 

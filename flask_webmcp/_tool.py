@@ -25,7 +25,7 @@ from ._call import Call, current_call, outcome_of
 from ._definition import Definition, Effect, Scope, define
 from ._envelope import Json
 from ._failures import broken, signed_out
-from ._input import Signature
+from ._input import Signature, parse
 from ._output import Output
 from ._registry import Placement, registry_of, require_registry
 from ._wrappers import is_rebound
@@ -165,7 +165,7 @@ class _Function:
                 )
         route = _Route(self.tool, app, endpoint, self, place)
         registry.add(route)
-        registry.by_endpoint[endpoint] = route
+        registry.starters[endpoint] = route.start
         target.add_url_rule(
             # A browser would fold the names "." and ".." into the path.
             f"{_wire.PREFIX}/tools/{name if name.strip('.') else '~' + name}",
@@ -193,8 +193,8 @@ class _Route(Placement):
                 " skip. Move it to 'decorators=[...]'."
             )
 
-    def schema(self) -> Json:
-        return self.signature.input.schema
+    def describe(self) -> Json:
+        return self.tool.describe(self.signature.input.schema)
 
     @cached_property
     def fixed_path(self) -> str | None:
@@ -210,8 +210,8 @@ class _Route(Placement):
         values = page_values() if names else {}
         return url_for(self.endpoint, **{name: values[name] for name in names if name in values})
 
-    def start(self, request: Request) -> Call:
-        return _FunctionCall(self, request)
+    def start(self, request: Request) -> Call | None:
+        return _FunctionCall(self, request) if request.endpoint == self.endpoint else None
 
 
 class _FunctionCall(Call):
@@ -222,7 +222,8 @@ class _FunctionCall(Call):
     def invoke(self, url_values: Json) -> Any:
         app, function, signature = self.route.app, self.route.function, self.route.signature
         _gate.check_offered(self)
-        reading = _gate.validate(self, signature.input)
+        reading = signature.input.read(parse(self.request.get_data()))
+        self.input = reading.echo
         arguments = signature.arguments(reading.value, self.url_values | url_values)
         _gate.admit(self, reading.given, arguments)
 
@@ -240,9 +241,9 @@ class _FunctionCall(Call):
         self.blank = app.response_class(content_type="application/json")
         return self.blank
 
-    def interpret(self, response: AppResponse, failure: Json | None) -> Json:
-        if failure is not None:
-            return failure
+    def interpret(self, response: AppResponse, failed: Json | None) -> Json:
+        if failed is not None:
+            return failed
         if self.outcome is not None and response.status_code < 300:
             return self.outcome
         if not (self.returned and self.may_have_written) and (bounce := signed_out(response)):

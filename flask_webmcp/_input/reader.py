@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,15 +11,8 @@ from pydantic_core import from_json, to_json
 from .._envelope import Json
 from . import messages
 from .coercion import MAX_DEPTH, Coercion
+from .masking import masked, password_names
 from .schema import Generator, plain
-
-MASK = "**********"
-
-_WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z0-9]")
-_SECRET = re.compile(
-    r"password|passwd|passphrase|passcode|^token$|(^|_)(secret|pwd|pin|otp|cvv|cvc|card_?number"
-    r"|(api|private)_?key|(access|api|auth|csrf|refresh|reset)_?token)(_|$)"
-)
 
 
 class Rejected(Exception):
@@ -47,6 +38,7 @@ class Input:
         self._full = self._adapter.json_schema(schema_generator=Generator)
         self._definitions = self._full.get("$defs", {})
         self.schema = plain(self._full)
+        self._passwords = frozenset(password_names(self.schema))
         for name, field in self.schema.get("properties", {}).items():
             if descriptions and name in descriptions and not self._is_described(name):
                 field["description"] = descriptions[name]
@@ -69,10 +61,12 @@ class Input:
                 problems.setdefault(path, message)
         if problems:
             raise Rejected(messages.by_dotted_path(problems))
-        echo = self._adapter.serializer.to_python(
+        return Reading(value, given, masked(self.dump(value), self._passwords))
+
+    def dump(self, value: Any) -> Any:
+        return self._adapter.serializer.to_python(
             value, mode="json", by_alias=True, warnings=False, fallback=str
         )
-        return Reading(value, given, masked(echo))
 
 
 def parse(body: bytes) -> Json:
@@ -87,16 +81,6 @@ def parse(body: bytes) -> Json:
     return sent
 
 
-def masked(value: Any) -> Any:
-    """Hide the values whose names say that they are secret. ``SecretStr`` hides itself."""
-    if isinstance(value, dict):
-        return {
-            name: MASK if item is not None and _is_secret(name[:100]) else masked(item)
-            for name, item in value.items()
-        }
-    return [masked(item) for item in value] if isinstance(value, list) else value
-
-
-@lru_cache(1024)
-def _is_secret(name: str) -> bool:
-    return _SECRET.search(_WORD_START.sub("_", name).lower()) is not None
+def refuse_unknown(sent: Json, known: list[str]) -> dict[str, str]:
+    unknown = [name for name in sent if name not in known][: messages.MAX_PROBLEMS + 1]
+    return messages.by_dotted_path({(name,): messages.unknown(name, known) for name in unknown})

@@ -48,7 +48,7 @@ class Signature:
             fields[name] = _with_default(hints[name], parameter.default)
 
         lone = next(iter(fields)) if len(fields) == 1 else None
-        self._spread = lone if lone and _is_model(hints[lone]) else None
+        self._spread = lone if lone and is_model(hints[lone]) else None
         kind = hints[self._spread] if self._spread else typed_dict("Input", fields)
         try:
             self.input = Input(kind, descriptions)
@@ -74,7 +74,7 @@ def _with_default(hint: Any, default: Any) -> Any:
     return Annotated[hint, field] if field.is_required() else NotRequired[Annotated[hint, field]]
 
 
-def _is_model(hint: Any) -> bool:
+def is_model(hint: Any) -> bool:
     if get_origin(hint) is Annotated:
         hint = get_args(hint)[0]
     if isinstance(hint, type) and issubclass(hint, BaseModel):

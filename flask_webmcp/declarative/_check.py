@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from bs4 import BeautifulSoup, Tag
 
 from .._finding import Finding
-from ._check_fields import check_fields
+from ._check_fields import check_fields, hidden_in_forms
 from ._controls import attribute
 from ._forms import VALID_NAME, Form, read_forms, tool_forms
 from ._outline import MISNESTED, full_outline, to_soup
@@ -39,12 +39,13 @@ def check_forms(html: str | bytes, *, tool_names: Iterable[str] = ()) -> list[Fi
     forms = read_forms(soup)
     tools = tool_forms(forms)
     taken = frozenset(tool_names)
+    hidden = hidden_in_forms(soup)
 
     findings: list[Finding] = []
     for form in forms:
         if tools.get(form.name) is form:
             findings += _check_tool(form, taken)
-            findings += check_fields(form)
+            findings += check_fields(form, hidden)
         elif any(name in form.element.attrs for name in _FORM_ATTRIBUTES):
             findings += _why_no_tool(form)
     findings += _dropped_forms(source, forms)
@@ -108,6 +109,15 @@ def _check_tool(form: Form, taken: frozenset[str]) -> Iterator[Finding]:
             "It has no submit button and no toolautosubmit, so every call fails.",
             "Add a submit button for the person to press.",
         )
+    for control in form.controls:
+        if form.autosubmit and control.kind == "password":
+            yield Finding(
+                form.name,
+                control.name,
+                "The form takes a password and has toolautosubmit, so an agent can submit it"
+                " without the person seeing.",
+                "Remove toolautosubmit.",
+            )
     if MISNESTED in form.element.attrs:
         yield Finding(
             form.name,

@@ -5,14 +5,15 @@ Where a description can make up for the schema, a description that does so is no
 
 import re
 from collections.abc import Iterator
-from itertools import chain, takewhile
+from itertools import chain
 
-from bs4 import Tag
+from bs4 import BeautifulSoup, Tag
 
 from .._finding import Finding, Severity
+from . import _patterns
 from ._controls import TEXT_TYPES, Control, attribute, keyword
 from ._forms import Form, is_fillable
-from ._schema import description, is_valid_pattern
+from ._schema import description
 
 #: A problem, its remedy and its severity.
 _Problems = Iterator[tuple[str, str, Severity]]
@@ -37,11 +38,13 @@ _ON_VALUES = frozenset({"", "1", "checked", "on", "t", "true", "y", "yes"})
 _LONG_LIST = 50
 
 
-def check_fields(form: Form) -> Iterator[Finding]:
+def check_fields(form: Form, hidden: set[int]) -> Iterator[Finding]:
     for name, group in form.groups.items():
         problems = _check_group(form, name, group)
         if name and name in form.parameters:
             problems = chain(problems, _check_parameter(form, group))
+            if id(group[0].element) in hidden:
+                problems = chain(problems, _check_hidden(group[0]))
         for problem in problems:
             yield Finding(form.name, name, *problem)
 
@@ -70,20 +73,6 @@ def _check_group(form: Form, name: str, group: list[Control]) -> _Problems:
             "Make the file optional, or offer a form without it.",
             "error" if form.autosubmit else "warning",
         )
-    if any(control.kind == "password" for control in group):
-        if form.autosubmit:
-            yield (
-                "The form takes a password and has toolautosubmit, so an agent can submit it"
-                " without the person seeing.",
-                "Remove toolautosubmit.",
-                "error",
-            )
-        elif name in form.parameters:
-            yield (
-                "The password is offered as a plain string, which invites an agent to ask for it.",
-                "Ask for the password in a form that is not a tool.",
-                "warning",
-            )
 
 
 def _check_parameter(form: Form, group: list[Control]) -> _Problems:
@@ -96,6 +85,13 @@ def _check_parameter(form: Form, group: list[Control]) -> _Problems:
             if len(group) == 1
             else "Put the group in a <fieldset> that has a toolparamdescription. Chromium reads"
             " neither the legend nor the inputs' own descriptions.",
+            "warning",
+        )
+
+    if control.kind == "password" and not form.autosubmit:
+        yield (
+            "The password is offered as a plain string, which invites an agent to ask for it.",
+            "Ask for the password in a form that is not a tool.",
             "warning",
         )
 
@@ -125,7 +121,6 @@ def _check_parameter(form: Form, group: list[Control]) -> _Problems:
         case kind if kind in TEXT_TYPES or kind == "textarea":
             yield from _check_lengths(control, text)
             yield from _check_pattern(control)
-            yield from _check_visibility(form, control)
 
 
 def _check_select(form: Form, select: Control) -> _Problems:
@@ -211,13 +206,13 @@ def _check_pattern(control: Control) -> _Problems:
     pattern = control.get("pattern")
     if control.kind == "textarea" or not control.has("pattern"):
         return
-    if not is_valid_pattern(pattern):
+    if not _patterns.is_valid(pattern):
         yield (
             "Its pattern is not a valid JavaScript regular expression, so browsers ignore it.",
             r"Write it for the v flag: in a character class, escape each of ( ) [ ] { } / - |.",
             "warning",
         )
-    elif not _is_anchored(pattern):
+    elif not _patterns.is_anchored(pattern):
         yield (
             "Its pattern is not anchored, so the schema allows values that the form refuses.",
             f"Write it as ^(?:{pattern})$.",
@@ -225,22 +220,10 @@ def _check_pattern(control: Control) -> _Problems:
         )
 
 
-def _is_anchored(pattern: str) -> bool:
-    """Tell whether each top-level alternative starts with ``^`` and ends with ``$``."""
-    top_level = []
-    depth = 0
-    for character in re.sub(r"\\.", "x", pattern, flags=re.DOTALL):
-        depth += character in "(["
-        top_level.append("x" if depth else character)
-        depth -= character in ")]"
-    return all(part[:1] == "^" and part[-1:] == "$" for part in "".join(top_level).split("|"))
-
-
-def _check_visibility(form: Form, control: Control) -> _Problems:
-    if re.search(r"\b(?:empty|blank)\b", control.get("toolparamdescription"), re.IGNORECASE):
-        return
-    wrappers = takewhile(lambda tag: tag is not form.element, control.element.parents)
-    if any(_is_hidden(tag) for tag in chain([control.element], wrappers)):
+def _check_hidden(control: Control) -> _Problems:
+    is_text = control.kind in TEXT_TYPES or control.kind == "textarea"
+    warned = re.search(r"\b(?:empty|blank)\b", control.get("toolparamdescription"), re.IGNORECASE)
+    if is_text and not warned:
         yield (
             "It is hidden from people but offered to an agent, which may fill in a spam trap.",
             "Make it readonly or disabled while it is hidden, or say 'Leave empty' in its"
@@ -249,8 +232,21 @@ def _check_visibility(form: Form, control: Control) -> _Problems:
         )
 
 
+def hidden_in_forms(soup: BeautifulSoup) -> set[int]:
+    """Give the ``id()`` of each element that is hidden even while its form is shown."""
+    in_form, hidden = set[int](), set[int]()
+    for tag in soup.find_all(True):
+        if tag.name == "form":
+            in_form.add(id(tag))
+        elif id(tag.parent) in in_form:
+            in_form.add(id(tag))
+            if id(tag.parent) in hidden or _is_hidden(tag):
+                hidden.add(id(tag))
+    return hidden
+
+
 def _is_hidden(tag: Tag) -> bool:
-    return bool(tag.attrs) and (
+    return (
         "hidden" in tag.attrs
         or keyword(tag, "aria-hidden") == "true"
         or not _HIDING_CLASSES.isdisjoint(attribute(tag, "class").split())

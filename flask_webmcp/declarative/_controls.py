@@ -11,6 +11,7 @@ from bs4.element import NavigableString, PageElement
 from ._outline import SHADOW_ROOT
 
 TEXT_TYPES = frozenset({"email", "password", "search", "tel", "text", "url"})
+VALUELESS_KINDS = frozenset({"button", "fieldset", "file", "image", "output", "reset", "submit"})
 LABELABLE = frozenset({"button", "input", "meter", "output", "progress", "select", "textarea"})
 
 _INPUT_TYPES = TEXT_TYPES | (
@@ -93,6 +94,17 @@ class Control:
             return _text(self.element)
         return self.get("value", "on" if self.kind in ("checkbox", "radio") else "")
 
+    @property
+    def submitted_values(self) -> list[str]:
+        """What it adds to a submission if nobody touches it. Buttons and files add nothing."""
+        if self.disabled or not self.get("name") or self.kind in VALUELESS_KINDS:
+            return []
+        if self.kind == "select":
+            return [option.value for option in self._selection() if not option.disabled]
+        if self.kind in ("checkbox", "radio") and not self.has("checked"):
+            return []
+        return [self.value]
+
     @cached_property
     def options(self) -> list[Option]:
         return [_option(tag, group) for tag, group in _options_in(self.element)]
@@ -102,6 +114,14 @@ class Control:
 
     def has(self, name: str) -> bool:
         return name in self.element.attrs
+
+    def _selection(self) -> list[Option]:
+        selected = [option for option in self.options if "selected" in option.element.attrs]
+        if self.has("multiple"):
+            return selected
+        if selected or self.get("size") not in ("", "0", "1"):
+            return selected[-1:]
+        return [option for option in self.options if not option.disabled][:1]
 
 
 def _options_in(parent: Tag, group: Tag | None = None) -> Iterator[tuple[Tag, Tag | None]]:

@@ -13,16 +13,13 @@ from typing import NamedTuple
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 
-from ._controls import LABELABLE, Control, attribute, descendants, keyword
+from ._controls import LABELABLE, VALUELESS_KINDS, Control, attribute, descendants, keyword
 from ._outline import FORM_NUMBER, OPEN_FORM, SHADOW_ROOT
 from ._parse import CONTROLS
 
 VALID_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
-_NO_PARAMETER = frozenset(
-    {"button", "fieldset", "file", "image", "object", "output", "reset", "submit"}
-)
-_NEVER_READONLY = _NO_PARAMETER | {"checkbox", "color", "hidden", "radio", "range", "select"}
+_NEVER_READONLY = VALUELESS_KINDS | {"checkbox", "color", "hidden", "radio", "range", "select"}
 
 
 @dataclass(eq=False)
@@ -59,7 +56,7 @@ def is_fillable(control: Control) -> bool:
     """Tell whether a control would be a parameter if no other had its name."""
     if control.kind == "hidden":
         return bool(control.get("toolparamdescription"))
-    return control.kind not in _NO_PARAMETER
+    return control.kind not in VALUELESS_KINDS
 
 
 def _is_parameter(group: list[Control]) -> bool:
@@ -141,7 +138,9 @@ class _Scope:
         if tag.name == "form" and context.form:
             self.forms[id(tag)] = context.form
         if tag.name in CONTROLS:
-            control = Control(tag, disabled=context.disabled or "disabled" in tag.attrs)
+            disabled = context.disabled or "disabled" in tag.attrs
+            # These two never count as disabled, so they still spoil a name that they share.
+            control = Control(tag, disabled=disabled and tag.name not in ("fieldset", "output"))
             self.controls.append((control, context.form))
         if _is_labelable(tag):
             label = context.label

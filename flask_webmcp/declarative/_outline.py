@@ -8,7 +8,7 @@ Tools are read from the outline alone, so the key cannot miss something that the
 from collections.abc import Iterator
 
 from bs4 import BeautifulSoup, Tag
-from bs4.element import NavigableString
+from bs4.element import NavigableString, PageElement
 from selectolax.lexbor import LexborNode
 
 from ._parse import CONTROLS, Page
@@ -49,30 +49,30 @@ def lean_outline(page: Page) -> Outline:
 
 def to_soup(outline: Outline) -> BeautifulSoup:
     soup = BeautifulSoup("", "html.parser")
-    stack: list[Tag] = [soup]
-
-    def close_to(depth: int) -> None:
-        # Appending costs a step for each ancestor, so a tag joins its parent once it is complete.
-        while len(stack) > depth + 1:
-            tag = stack.pop()
-            stack[-1].append(tag)
-
+    ancestors: list[Tag] = [soup]
+    previous: PageElement = soup
     for depth, name_or_text, attributes in outline:
-        close_to(depth)
+        del ancestors[depth + 1 :]
+        parent = ancestors[-1]
+        node: PageElement
         if attributes is None:
-            stack[-1].append(NavigableString(name_or_text))
+            node = NavigableString(name_or_text)
         else:
-            stack.append(Tag(name=name_or_text, attrs=attributes))
-    close_to(0)
+            node = Tag(name=name_or_text, attrs=attributes)
+            ancestors.append(node)
+        # Linked as BeautifulSoup's own builders do it: append() costs a step for each ancestor.
+        node.setup(parent, previous)
+        parent.contents.append(node)
+        previous = node
     return soup
 
 
 def _decisive_nodes(page: Page) -> set[int]:
     """Find every element that can bear on a tool, and their ancestors."""
-    tree = page.tree
-    forms = tree.css("form[toolname]")
-    form_ids = {form.id for form in forms}
-    nodes = [*forms, *(node for node in tree.css("[form]") if node.attrs["form"] in form_ids)]
+    tree, forms = page.tree, page.forms
+    nodes = list(forms)
+    if form_ids := {form.id for form in forms} - {None}:
+        nodes += [node for node in tree.css("[form]") if node.attrs["form"] in form_ids]
     if page.misnested:
         nodes += [*tree.css(_ANY_CONTROL), *page.open_forms.values()]
     else:
@@ -82,23 +82,25 @@ def _decisive_nodes(page: Page) -> set[int]:
     # An earlier element with the same id takes over a label or a form attribute.
     nodes += [node for node in tree.css("[id]") if node.id in ids]
     nodes += [node for node in tree.css("label[for]") if node.attrs["for"] in ids]
-    nodes += tree.css("fieldset[disabled] > legend")
     # Selectors do not reach into a shadow root, so it is kept whatever it holds.
     nodes += tree.css("template[shadowrootmode]")
 
     found = set()
-    for start in nodes:
-        node: LexborNode | None = start
+    while nodes:
+        node: LexborNode | None = nodes.pop()
         while node is not None and node.mem_id not in found:
             found.add(node.mem_id)
+            if node.tag == "fieldset" and "disabled" in node.attrs:
+                # Only its first legend escapes being disabled, so an earlier one matters.
+                nodes += [child for child in node.iter() if child.tag == "legend"]
             node = node.parent
     return found
 
 
 def _outline(page: Page, wanted: set[int] | None) -> Outline:
     outline: Outline = []
-    numbers = {form.mem_id: "" for form in page.open_forms.values()}
-    numbers = {form: str(number) for number, form in enumerate(numbers)}
+    open_forms = dict.fromkeys(form.mem_id for form in page.open_forms.values())
+    numbers = {form: str(number) for number, form in enumerate(open_forms)}
     shadow_hosts: set[int] = set()
     root = [] if page.tree.root is None else [page.tree.root]
 
@@ -123,7 +125,7 @@ def _outline(page: Page, wanted: set[int] | None) -> Outline:
         if page.misnested:
             attributes |= _parser_state(page, node.mem_id, numbers)
         if foreign or name in ("svg", "math"):
-            name, foreign = f"foreign:{name}", name not in _BACK_TO_HTML
+            name, foreign = f"foreign:{name}", not _holds_html(node)
         elif name == "template" and _attach_shadow(node, shadow_hosts):
             name, node = SHADOW_ROOT, node.template_fragments()[0]
         outline.append((len(stack) - 1, name, attributes))
@@ -152,6 +154,12 @@ def _parser_state(page: Page, node: int, numbers: dict[int, str]) -> dict[str, s
     if node in page.open_forms:
         state[OPEN_FORM] = numbers[page.open_forms[node].mem_id]
     return state
+
+
+def _holds_html(foreign: LexborNode) -> bool:
+    if foreign.tag == "annotation-xml":
+        return foreign.attrs.sget("encoding").lower() in ("application/xhtml+xml", "text/html")
+    return foreign.tag in _BACK_TO_HTML
 
 
 def _attach_shadow(template: LexborNode, hosts: set[int]) -> bool:

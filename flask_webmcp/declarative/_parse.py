@@ -8,17 +8,19 @@ source is marked before it is parsed, and the marks are read back from the tree.
 import re
 import secrets
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import zip_longest
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
-#: The elements that a form can own.
-CONTROLS = ("button", "fieldset", "input", "object", "output", "select", "textarea")
+#: The elements that a form can own. Chromium leaves <object> out of tools altogether.
+CONTROLS = ("button", "fieldset", "input", "output", "select", "textarea")
 
 # Random, so that no page holds it already.
 _MARK = f"mark-{secrets.token_hex(4)}"
-_FORM_ENDS = re.compile(rb"</form(?=[\s/>])", re.IGNORECASE)
-_FORM_PARTS = re.compile(rf"<(?:/?form|{'|'.join(CONTROLS)})(?=[\s/>])".encode(), re.IGNORECASE)
+
+# Each captures the name of a tag to mark, in source that is in lower case.
+_TOOL_ENDS = re.compile(rb"toolname.*?(?:<(/form)[\s/>]|\Z)", re.DOTALL)
+_FORM_PARTS = re.compile(rf"<(/?form|{'|'.join(CONTROLS)})[\s/>]".encode())
 
 #: Elements that ``</form>`` closes along with the form.
 _CLOSED_WITH_FORM = frozenset({"dd", "dt", "li", "optgroup", "option", "p"})
@@ -29,18 +31,21 @@ class Page:
     """A parsed page. Nodes are named by their ``mem_id``."""
 
     tree: LexborHTMLParser
-    #: The forms that have a tool name and do not end at their own end tag.
+    #: The forms that have a tool name.
+    forms: list[LexborNode]
+    #: Those of them that do not end at their own end tag.
     misnested: set[int]
     #: The form that was open when each control was parsed. Empty unless a form is misnested.
     open_forms: dict[int, LexborNode]
 
 
 def parse(source: bytes) -> Page:
-    tree, marked = _parse_marked(source, _FORM_ENDS)
-    if not _misnested(tree):
-        return Page(tree, set(), {})
+    tree, _ = _parse_marked(source, _TOOL_ENDS)
+    page = _page(tree, {})
+    if not page.misnested:
+        return page
     tree, marked = _parse_marked(source, _FORM_PARTS)
-    return Page(tree, _misnested(tree), _open_forms(marked))
+    return _page(tree, _open_forms(marked))
 
 
 def tool_tags(source: bytes) -> list[tuple[str, bool]]:
@@ -64,43 +69,40 @@ def _parse_marked(
     source: bytes, pattern: re.Pattern[bytes]
 ) -> tuple[LexborHTMLParser, list[LexborNode]]:
     """Give the tree, and a node for each tag that the pattern matches, in source order."""
-    tags = list(pattern.finditer(source))
+    tags = {match.start(1): match[1] for match in pattern.finditer(source.lower()) if match[1]}
     tree, marked = _mark(source, tags)
     if len(marked) < len(tags):
         # The other matches are text, as in a script or an attribute, which a mark would alter.
-        tree, marked = _mark(source, [tag for tag in tags if tag.start() in marked])
-    return tree, [marked[position] for position in sorted(marked)]
+        tree, marked = _mark(source, {at: name for at, name in tags.items() if at in marked})
+    return tree, [marked[at] for at in sorted(marked)]
 
 
-def _mark(
-    source: bytes, tags: list[re.Match[bytes]]
-) -> tuple[LexborHTMLParser, dict[int, LexborNode]]:
+def _mark(source: bytes, tags: dict[int, bytes]) -> tuple[LexborHTMLParser, dict[int, LexborNode]]:
+    """Parse with a mark on each tag, given by where its name starts. Give the marks that show."""
     parts = []
     copied = 0
-    for tag in tags:
-        mark = b"%b=%d" % (_MARK.encode(), tag.start())
-        parts.append(source[copied : tag.start()])
-        if tag[0].startswith(b"</"):
-            # An empty template stays where it is written, even in a table, and moves nothing.
-            parts.append(b"<template %b></template>%b" % (mark, tag[0]))
-        else:
-            parts.append(b"%b %b " % (tag[0], mark))
-        copied = tag.end()
+    for at, name in tags.items():
+        mark = f"{_MARK}={at}".encode()
+        # An empty template stays where it is written, even in a table, and moves nothing.
+        marked = b"template %b></template></form" if name == b"/form" else name + b" %b "
+        parts += [source[copied:at], marked % mark]
+        copied = at + len(name)
     tree = _tree(b"".join([*parts, source[copied:]]))
 
-    # After a tag that lacks its ">", a mark lands on that tag instead of its own.
-    names = {tag.start(): tag[0][1:].lower().decode().replace("/form", "template") for tag in tags}
-    nodes = ((int(node.attrs.sget(_MARK)), node) for node in tree.css(f"[{_MARK}]"))
-    return tree, {position: node for position, node in nodes if node.tag == names[position]}
+    nodes = {}
+    for node in tree.css(f"[{_MARK}]"):
+        at = int(node.attrs.sget(_MARK))
+        # After a tag that lacks its ">", a mark lands on that tag instead of its own.
+        if node.tag == tags[at].decode().replace("/form", "template"):
+            nodes[at] = node
+    return tree, nodes
 
 
-def _misnested(tree: LexborHTMLParser) -> set[int]:
-    nodes = tree.css(f"form, template[{_MARK}]")
-    return {
-        node.mem_id
-        for node, following in pairwise([*nodes, None])
-        if node is not None and "toolname" in node.attrs and not _ends(node, following)
-    }
+def _page(tree: LexborHTMLParser, open_forms: dict[int, LexborNode]) -> Page:
+    nodes = tree.css(f"form[toolname], template[{_MARK}]")
+    forms = [pair for pair in zip_longest(nodes, nodes[1:]) if pair[0].tag == "form"]
+    misnested = {form.mem_id for form, following in forms if not _ends(form, following)}
+    return Page(tree, [form for form, _ in forms], misnested, open_forms)
 
 
 def _ends(form: LexborNode, mark: LexborNode | None) -> bool:

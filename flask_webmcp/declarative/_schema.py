@@ -4,11 +4,12 @@ import math
 import re
 from decimal import Decimal
 from fractions import Fraction
+from itertools import chain, zip_longest
 from typing import Any
 
-import regress
 from bs4 import Tag
 
+from . import _patterns
 from ._controls import TEXT_TYPES, Control, attribute, keyword
 from ._forms import Form
 
@@ -23,7 +24,7 @@ _FORMATS = {
     "month": f"^{_MONTH}$",
     "week": "^[0-9]{4}-W(0[1-9]|[1-4][0-9]|5[0-3])$",
 }
-_NUMBER = re.compile(r"-?(?:[0-9]++(?:\.[0-9]++)?|\.[0-9]++)(?:[eE][-+]?[0-9]++)?")
+_NUMBER = re.compile(r"-?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?(?<!\.)")
 
 
 def input_schema(form: Form) -> Schema:
@@ -42,15 +43,6 @@ def description(form: Form, group: list[Control]) -> str:
         return "" if fieldset is None else attribute(fieldset, "toolparamdescription")
     (control,) = group
     return control.get("toolparamdescription") or control.label or control.get("aria-description")
-
-
-def is_valid_pattern(pattern: str) -> bool:
-    """Tell whether a browser can compile a ``pattern`` attribute."""
-    try:
-        regress.Regex(pattern, "v")
-    except regress.RegressError:
-        return False
-    return True
 
 
 def _property(form: Form, group: list[Control]) -> Schema:
@@ -102,7 +94,7 @@ def _choice(items: list[tuple[str, str | None]], *, many: bool) -> Schema:
 
 def _pattern(control: Control) -> Schema:
     pattern = control.get("pattern")
-    return {"pattern": pattern} if control.has("pattern") and is_valid_pattern(pattern) else {}
+    return {"pattern": pattern} if control.has("pattern") and _patterns.is_valid(pattern) else {}
 
 
 def _number(control: Control) -> Schema:
@@ -130,7 +122,7 @@ def _multiple_of(control: Control) -> Schema:
 
 
 def _seconds(control: Control) -> str:
-    step = _step(control, default=60.0)
+    step = round(_step(control, default=60.0), 3)
     if step < 1:
         return r"(:[0-5][0-9](\.[0-9]{1,3})?)?"
     return "(:[0-5][0-9])?" if step < 60 else ""
@@ -147,16 +139,26 @@ def _parse(control: Control, name: str) -> float | None:
 
 
 def _plain(number: float) -> float:
-    """Drop the fraction from a whole number, as JavaScript does when it writes one."""
-    return int(Decimal(repr(number))) if number.is_integer() and abs(number) < 1e21 else number
+    """Write a number as Chromium does: whole, or with at most 15 significant digits."""
+    if not number.is_integer():
+        return float(f"{number:.15g}")
+    return int(Decimal(repr(number))) if abs(number) < 1e21 else number
 
 
 def _common_fieldset(form: Form, group: list[Control]) -> Tag | None:
     # The group is in tree order, so what holds its first and last members holds them all.
-    holds_last = {id(tag) for tag in group[-1].element.parents}
-    for tag in group[0].element.parents:
-        if tag is form.element:
-            break
-        if tag.name == "fieldset" and id(tag) in holds_last:
+    tag = _common_ancestor(group[0].element, group[-1].element)
+    while tag is not None and tag is not form.element:
+        if tag.name == "fieldset":
             return tag
+        tag = tag.parent
+    return None
+
+
+def _common_ancestor(first: Tag, last: Tag) -> Tag | None:
+    seen = set()
+    for tag in chain.from_iterable(zip_longest(first.parents, last.parents)):
+        if tag is not None and id(tag) in seen:
+            return tag
+        seen.add(id(tag))
     return None

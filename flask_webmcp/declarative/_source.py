@@ -49,6 +49,8 @@ def _decode(html: bytes) -> str:
 
 
 def _may_be_deep(source: bytes) -> bool:
+    if source.count(b"<") <= _HARMLESS_DEPTH:
+        return False
     opened = (
         source.count(b"<", at, at + _CHUNK) - 2 * source.count(b"</", at, at + _CHUNK + 1)
         for at in range(0, len(source), _CHUNK)

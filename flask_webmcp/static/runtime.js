@@ -99,7 +99,7 @@ async function ask(url, options) {
 export async function send(tool, request, signal, renewed) {
   const read = tool.effect === "read_only";
   const headers = { ...request.headers };
-  if (tool.csrf && request.body) {
+  if (tool.csrf && request.method !== "GET") {
     token ??= (await ask(tool.csrf.url).catch(() => ({}))).token;
     if (token) headers[tool.csrf.header] = token;
   }

@@ -1,0 +1,220 @@
+"""Read an ordinary view's reply as an envelope. Exposed views and annotated forms share this."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from html.parser import HTMLParser
+from typing import Any
+from urllib.parse import quote, urljoin
+
+from flask import Flask, Response, current_app, session
+
+from . import _login, _wtforms
+from ._call import Call, current_call, outcome_of
+from ._envelope import Json, failure, invalid
+from ._failures import CSRF_REFUSED, signed_out, words_of
+from ._output import Output
+from ._result import Result
+from ._wrappers import View, wrap_innermost
+
+#: JSON-LD that describes the site, and so says nothing about a request.
+_SITE_WIDE = ("WebSite", "Organization", "BreadcrumbList", "SiteNavigationElement")
+_ANY = Output()
+
+
+def set_result(result: Result[Any] | Any) -> None:
+    """Give an agent an exact answer from an ordinary view. For a person this does nothing.
+
+    .. code-block:: python
+
+        db.session.commit()
+        set_result({"id": post.id})
+        return redirect(url_for("blog.index"))
+
+    :param result: Data or a :class:`Result`, as a tool would return.
+    """
+    if (call := current_call()) is not None:
+        call.outcome = outcome_of(result, _ANY, call.tool)
+
+
+def note_forms(app: Flask, context: Json, **extra: Any) -> None:
+    """Receives ``template_rendered``, the one place where a view shows its form's errors."""
+    if isinstance(call := current_call(), ViewCall):
+        call.forms.extend(
+            value
+            for value in context.values()
+            if _wtforms.is_a(type(value), "BaseForm") and value.errors
+        )
+
+
+@dataclass(eq=False)
+class ViewCall(Call):
+    """A call that the browser sends to a view's real URL."""
+
+    #: The rendered WTForms forms that have errors.
+    forms: list[Any] = field(default_factory=list)
+    #: Whether the agent names nested fields by dotted path, and not as the HTML does.
+    dotted_fields = True
+    keeps_session = True
+    refuses_cleanly = False
+
+    def admit(self) -> None:
+        """Pass the gate. It stands beneath the view's decorators, so that its guards come first."""
+        raise NotImplementedError
+
+    def run(self, dispatch: Callable[[], Any]) -> Any:
+        request = self.request
+        if request.endpoint is None:
+            return dispatch()
+        view = current_app.view_functions[request.endpoint]
+        gated = wrap_innermost(view, request.method, self._gated)
+        return current_app.ensure_sync(gated)(**(request.view_args or {}))
+
+    def interpret(self, response: Response, failed: Json | None) -> Json:
+        outcome = self.outcome
+        if outcome is not None and not self.crashed:
+            if self.error is None or failed is None or outcome["status"] == "empty":
+                return outcome
+            if self.may_have_written:
+                return failure("unknown_outcome", retryable=self.tool.idempotent)
+        if failed is not None and failed["status"] != "invalid_input":
+            return failed
+        if any(map(_wtforms.has_csrf_error, self.forms)):
+            return failure("forbidden", CSRF_REFUSED)
+        if fields := self._field_errors(response if failed else None):
+            return invalid(fields)
+        if failed is not None:
+            return failed
+        if response.location and 300 <= response.status_code < 400:
+            bounce = self._may_be_bounce(response.location) and signed_out(response)
+            return bounce or self._submitted(urljoin(self.url, response.location))
+        return self._read(response)
+
+    @property
+    def url(self) -> str:
+        request = self.request
+        path = quote(request.script_root + request.path, safe="/:@!$&'()*+,;=")
+        return f"{path}?{request.query_string.decode('latin-1')}" if request.query_string else path
+
+    def _gated(self, view: View) -> View:
+        def enter() -> None:
+            if not self.began:
+                self.admit()
+                _watch_form(self.request)
+
+        def gated(*args: Any, **kwargs: Any) -> Any:
+            enter()
+            return view(*args, **kwargs)
+
+        async def gated_async(*args: Any, **kwargs: Any) -> Any:
+            enter()
+            return await view(*args, **kwargs)
+
+        return gated_async if inspect.iscoroutinefunction(view) else gated
+
+    def _field_errors(self, refusal: Response | None) -> dict[str, str]:
+        fields: dict[str, str] = {}
+        for form in self.forms:
+            fields = _wtforms.errors_of(form, dotted=self.dotted_fields) | fields
+        body = _json_of(refusal) if refusal is not None and not fields else None
+        errors = body.get("errors") or body.get("fields") if isinstance(body, dict) else None
+        for name, said in errors.items() if isinstance(errors, dict) else ():
+            fields[name] = " ".join(map(str, said)) if isinstance(said, list) else str(said)
+        return fields
+
+    def _may_be_bounce(self, location: str) -> bool:
+        """Signing up and signing out also end at the login view, but they do something first."""
+        if not self.may_have_written or _login.leads_back(location):
+            return True
+        before, after = (
+            {key: value for key, value in stored.items() if key != "_flashes"}
+            for stored in (self.session or {}, session)
+        )
+        unchanged = all(after.get(key) == value for key, value in before.items())
+        return unchanged and "form" not in vars(self.request)
+
+    def _read(self, response: Response) -> Json:
+        writes = self.tool.effect != "read_only"
+        doubtful = response.status_code == 202 or self.flashed_error or (writes and not self.began)
+        data = _json_of(response)
+        if data is not None:
+            doubtful = doubtful or _reports_failure(data)
+        elif (data := _linked_data(response)) is not None:
+            doubtful = doubtful or (writes and bool(self.flashes))
+        elif response.status_code not in (201, 204):
+            doubtful = True
+
+        if doubtful:
+            envelope = self._submitted(self.url)
+            said = {"message": words_of(response)} if data is None else {"data": data}
+            return envelope | {key: value for key, value in said.items() if value not in (None, "")}
+        envelope = outcome_of(data, _ANY, self.tool)
+        return {**envelope, "location": response.location} if response.location else envelope
+
+    def _submitted(self, location: str) -> Json:
+        return {"status": "submitted", "location": location}
+
+
+def _watch_form(request: Any) -> None:
+    """Take the parsed form off the request until it is asked for, which shows if the view asks."""
+    parsed = {name: vars(request).pop(name) for name in ("form", "values") if name in vars(request)}
+    if "form" in parsed:
+        request._load_form_data = functools.partial(vars(request).update, form=parsed["form"])
+
+
+def _json_of(response: Response) -> Any:
+    if not response.is_json or response.content_encoding:
+        return None
+    response.direct_passthrough = False
+    return response.get_json(silent=True)
+
+
+def _reports_failure(data: Any) -> bool:
+    """Whether JSON that came with a 200 says, in one of the usual ways, that it did not work."""
+    return isinstance(data, dict) and (
+        bool(data.get("error") or data.get("errors"))
+        or any(data.get(key) in (False, "false") for key in ("ok", "success"))
+        or any(
+            str(data.get(key)).lower().startswith(("error", "fail")) for key in ("status", "result")
+        )
+    )
+
+
+def _linked_data(response: Response) -> Any:
+    if response.mimetype != "text/html" or response.is_streamed or response.content_encoding:
+        return None
+    body = response.get_data()
+    if b"ld+json" not in body.lower():
+        return None
+    reader = _LinkedData()
+    reader.feed(body.decode(response.mimetype_params.get("charset", "utf-8"), "replace"))
+    found = [
+        block
+        for block in reader.blocks
+        if not (isinstance(block, dict) and block.get("@type") in _SITE_WIDE)
+    ]
+    return found[0] if len(found) == 1 else found or None
+
+
+class _LinkedData(HTMLParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.blocks: list[Any] = []
+        self._inside = False
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        kind = (dict(attrs).get("type") or "").strip().lower()
+        self._inside = tag == "script" and kind == "application/ld+json"
+
+    def handle_endtag(self, tag: str) -> None:
+        self._inside = False
+
+    def handle_data(self, data: str) -> None:
+        if self._inside:
+            with suppress(ValueError):
+                self.blocks.append(json.loads(data))

@@ -1,0 +1,51 @@
+"""Questions about a ``pattern`` attribute, which is a JavaScript regex with the ``v`` flag."""
+
+import re
+from collections.abc import Iterator
+
+import regress
+
+#: Longer patterns are taken on trust: compiling one can overflow the native stack.
+_MAX_COMPILED_LENGTH = 2000
+
+_PUNCTUATION = "&!#$%*+,.:;<=>?@^`~"
+_TOKEN = re.compile(rf"\\[pP]\{{[\w=]*+\}}|\\.|\[\^|([{_PUNCTUATION}])\1+|.", re.DOTALL)
+
+
+def is_valid(pattern: str) -> bool:
+    """Tell whether a browser can compile the pattern."""
+    if len(pattern) > _MAX_COMPILED_LENGTH:
+        return True
+    try:
+        # In regress, "v" alone lacks the strict syntax that it has in a browser.
+        regress.Regex("".join(_respelled(pattern)), "uv")
+    except regress.RegressError:
+        return False
+    return True
+
+
+def is_anchored(pattern: str) -> bool:
+    """Tell whether each top-level alternative starts with ``^`` and ends with ``$``."""
+    top_level = []
+    depth = 0
+    for character in re.sub(r"\\.", "x", pattern, flags=re.DOTALL):
+        depth += character in "(["
+        top_level.append("x" if depth else character)
+        depth -= character in ")]"
+    return all(part[:1] == "^" and part[-1:] == "$" for part in "".join(top_level).split("|"))
+
+
+def _respelled(pattern: str) -> Iterator[str]:
+    """Avoid the two spellings on which regress and browsers disagree."""
+    classes = 0
+    for match in _TOKEN.finditer(pattern):
+        token = match[0]
+        classes += (token[0] == "[") - (token == "]")
+        if classes and len(token) == 1 and token in _PUNCTUATION:
+            # It refuses any two of these in a row, as in [%+]. Browsers refuse only the same two.
+            yield rf"\x{ord(token):02x}"
+        elif not classes and token in (r"\b", r"\B"):
+            # It lets a word boundary be repeated, but no other assertion.
+            yield "^"
+        else:
+            yield token

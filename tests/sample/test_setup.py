@@ -1,0 +1,63 @@
+import sqlite3
+import stat
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from threading import Barrier
+
+import pytest
+
+from sample_app import create_app, database
+
+from .support import sign_in
+
+
+def test_the_environment_moves_the_instance_folder_and_its_files_are_private(monkeypatch, tmp_path):
+    instance = tmp_path / "new" / "instance"
+    monkeypatch.setenv("FLASK_INSTANCE_PATH", str(instance))
+    create_app()
+    modes = {path.name: stat.S_IMODE(path.stat().st_mode) for path in instance.iterdir()}
+    assert modes == {"secret_key": 0o600, "sample.sqlite3": 0o600}
+
+
+def test_workers_that_start_together_share_one_key_and_one_database(tmp_path):
+    together = Barrier(6)
+
+    def start(_):
+        together.wait()
+        return create_app({"INSTANCE_PATH": tmp_path})
+
+    with ThreadPoolExecutor(6) as pool:
+        apps = list(pool.map(start, range(6)))
+    assert {app.secret_key for app in apps} == {(tmp_path / "secret_key").read_text()}
+    assert sign_in(apps[-1].test_client()).status_code == 303
+
+
+def test_each_installation_has_its_own_key(app, tmp_path):
+    assert len(app.secret_key) == 64
+    assert create_app({"INSTANCE_PATH": tmp_path / "other"}).secret_key != app.secret_key
+
+
+def test_a_newer_database_is_refused_and_left_alone(app, tmp_path):
+    path = tmp_path / "sample.sqlite3"
+    with closing(sqlite3.connect(path)) as db:
+        assert db.execute("PRAGMA user_version").fetchone() == (database.FORMAT_VERSION,)
+        db.execute(f"PRAGMA user_version = {database.FORMAT_VERSION + 1}")
+    before = path.read_bytes()
+    with pytest.raises(RuntimeError, match=r"sample\.sqlite3 has format .* Use a newer version"):
+        create_app({"INSTANCE_PATH": tmp_path})
+    assert path.read_bytes() == before
+
+
+def test_the_environment_turns_form_tools_off(monkeypatch, client, tmp_path):
+    monkeypatch.setenv("FLASK_WEBMCP_DECLARATIVE_FORMS", "false")
+    plain = create_app({"INSTANCE_PATH": tmp_path}).test_client()
+    for page in ("/status", "/assistance"):
+        assert "toolname" in client.get(page).text
+        assert "toolname" not in plain.get(page).text
+
+
+def test_check_finds_nothing(app):
+    pages = ["/", "/status", "/assistance", "/sign-in", "/sign-up"]
+    result = app.test_cli_runner().invoke(args=["webmcp", "check", *pages])
+    assert result.exit_code == 0, result.output
+    assert "warning" not in result.output.lower()
