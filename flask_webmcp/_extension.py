@@ -7,7 +7,7 @@ from typing import Any
 
 from flask import Flask, got_request_exception, message_flashed, template_rendered
 
-from . import _answer, _expose, _replies, _routes, _settings
+from . import _answer, _cli, _expose, _inspector, _replies, _routes, _settings
 from ._dispatch import Dispatcher
 from ._form_helpers import webmcp_form, webmcp_param
 from ._registry import registry_of
@@ -44,6 +44,8 @@ class WebMCP:
 
         _routes.add_routes(app)
         _expose.set_up(app, registry)
+        registry.inspect = _inspector.report
+        app.cli.add_command(_cli.group)
         for helper in (webmcp_script, webmcp_form, webmcp_param):
             # Globals, unlike context processors, reach imported macros.
             app.add_template_global(partial(helper, app), helper.__name__)

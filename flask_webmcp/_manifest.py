@@ -59,22 +59,30 @@ class Page:
         self.include = list(include)
         self.registry = require_registry(app)
         self.root = quote(request.script_root)
+        #: ``manifest`` fills these: the tools as JSON, why others in scope are not offered, and
+        #: the scripts that the page loads.
+        self.entries: dict[str, str] = {}
+        self.left_off: dict[str, str] = {}
+        self.modules = ["runtime.js"]
 
     def manifest(self) -> str:
-        entries: dict[str, str] = {}
-        about = csrf_settings(self.app, self.root)
+        entries, about = self.entries, csrf_settings(self.app, self.root)
         for placement in self.in_scope():
+            name = placement.tool.name
             if placement.is_dynamic:
                 about["dynamic"] = True
-            if placement.tool.name not in entries:
+            if name not in entries:
                 try:
-                    entries[placement.tool.name] = self.entry(placement)
-                except Absent:
-                    continue
+                    entries[name] = self.entry(placement)
+                except Absent as absent:
+                    self.left_off[name] = str(absent)
         rule = self.request.url_rule
         if rule is not None and "GET" in (rule.methods or ()):
             about["page"] = self.root + quote(self.request.path)
         about["include"] = urlencode([("include", name) for name in self.include])
+        if (report := self.registry.inspect(self)) is not None:
+            about["inspector"] = report
+            self.modules.append("inspector.js")
         return f'{{"tools":[{",".join(entries.values())}],{script_json(about)[1:]}'
 
     def in_scope(self) -> Iterator[Placement]:

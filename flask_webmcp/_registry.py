@@ -88,8 +88,8 @@ class Registry:
         self.starters: dict[str, Callable[[Request], Call | None]] = {}
         #: Find the tools that did not register themselves. Run at first use.
         self.finders: list[Callable[[Flask], list[Placement]]] = []
-        #: Gives what else ``webmcp_script()`` writes for a page.
-        self.more_script: Callable[[Any], str] = lambda page: ""
+        #: Gives what the inspector is to know of a page, or ``None`` while it is off.
+        self.inspect: Callable[[Any], Json | None] = lambda page: None
         self._views_seen = -1
         self._completing = threading.RLock()
 

@@ -21,7 +21,7 @@ _CLIENT = """{
   block.dataset.webmcp = "";
   block.append(JSON.stringify(%s));
   document.documentElement.append(block);
-  import(%s);
+  for (const url of %s) import(url);
 }
 """
 
@@ -75,7 +75,9 @@ def _client(**host: str) -> Response:
     _require_own_page()
     values = request.args.getlist("include")
     page = _page([name.strip() for value in values for name in value.split(",") if name.strip()])
-    script = _CLIENT % (_manifest_of(page), script_json(_assets.asset_url(page.root, "runtime.js")))
+    manifest = _manifest_of(page)
+    urls = [_assets.asset_url(page.root, name) for name in page.modules]
+    script = _CLIENT % (manifest, script_json(urls))
     return Response(script, mimetype="text/javascript", headers=_NO_STORE)
 
 

@@ -19,14 +19,11 @@ def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
     if not has_request_context() or not app.config["WEBMCP_ENABLED"]:
         return Markup()
     page = Page(app, request, [include] if isinstance(include, str) else include)
-    html = json_block(page.manifest()) + module_tag(page.root, "runtime.js")
-    return Markup(html + page.registry.more_script(page))
-
-
-def module_tag(root: str, name: str) -> str:
-    nonce = csp_nonce()
-    attribute = f' nonce="{escape(nonce)}"' if nonce else ""
-    return f'<script type="module" src="{asset_url(root, name)}"{attribute}></script>'
+    html = json_block(page.manifest())
+    attribute = f' nonce="{escape(nonce)}"' if (nonce := csp_nonce()) else ""
+    for name in page.modules:
+        html += f'<script type="module" src="{asset_url(page.root, name)}"{attribute}></script>'
+    return Markup(html)
 
 
 def csp_nonce() -> str:

@@ -82,8 +82,9 @@ class _Preparation(Call):
         """The view's path for these values, once it is certain to lead to the view."""
         view = self.view
         adapter = view.app.create_url_adapter(self.request)
+        assert adapter is not None
         _, path = view.paths.build(values)
-        for _attempt in range(2) if adapter else ():
+        for _attempt in range(2):
             try:
                 rule, matched = adapter.match(unquote(path), view.method, return_rule=True)
             except RequestRedirect as redirect:

@@ -12,8 +12,7 @@ from werkzeug.datastructures import MultiDict
 from .._definition import Definition
 from .._envelope import Json
 from .._input import MASK, Input, Reading, is_model
-from . import slots
-from .slots import Pairs, Slot
+from .slots import Pairs, Slot, decode, encode
 
 
 @dataclass(frozen=True)
@@ -31,10 +30,11 @@ class Shape:
         return values
 
     def encode(self, reading: Reading) -> Pairs:
-        return slots.encode(self.slots or (), self.values(reading)) + self.fixed
+        return encode(self.slots or (), self.values(reading)) + self.fixed
 
     def decode(self, sent: MultiDict[str, str]) -> Json:
-        return _without_blanks(slots.decode(self.slots or (), sent), self.input.schema)
+        values: Json = _without_blanks(decode(self.slots or (), sent), self.input.schema)
+        return values
 
 
 #: Gives a part's shape. With ``True`` the shape is for sending, and may make a CSRF token.
@@ -62,7 +62,7 @@ def model_part(model: Any, tool: Definition, option: str) -> ModelPart:
     if option == "json":
         return ModelPart(Shape(input, None))
     fields = input.schema["properties"].items()
-    return ModelPart(Shape(input, tuple(_slot(*field, tool, option) for field in fields)))
+    return ModelPart(Shape(input, tuple(_slot(key, of, tool, option) for key, of in fields)))
 
 
 def _slot(key: str, schema: Json, tool: Definition, option: str) -> Slot:

@@ -78,7 +78,8 @@ def _decode(slot: Slot, sent: MultiDict[str, str], name: str) -> Any:
     if slot.kind == "group":
         return decode(slot.children, sent, name) if _mentions(slot, sent, name) else None
     if slot.kind == "list":
-        entry, items = slot.children[0], []
+        entry = slot.children[0]
+        items: list[Any] = []
         while _mentions(entry, sent, place := f"{name}{slot.format}{len(items)}"):
             item = _decode(entry, sent, place)
             items.append(({} if entry.kind == "group" else "") if item is None else item)

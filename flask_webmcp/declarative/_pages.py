@@ -37,7 +37,7 @@ class Forms:
             return None
         if _FORM in request.environ and (call := start_submission(request)) is not None:
             return call
-        after_this_request(self._annotate)  # type: ignore[arg-type]
+        after_this_request(self._annotate)
         return _landing.show(self.app, request, preprocess)
 
     def _annotate(self, response: Response) -> Response:

@@ -1,0 +1,102 @@
+"""Check a page as it is served: its headers, its script and its forms."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from importlib.util import find_spec
+
+from werkzeug.datastructures import ContentSecurityPolicy, Headers
+from werkzeug.http import parse_csp_header
+
+from .. import _wire
+from .._finding import Finding
+from .._settings import forms_on
+from .._visit import Visit
+from .definitions import about, check_definition
+
+_RUNTIME = re.compile(rf'src="([^"]*{_wire.PREFIX}/static/\w+/runtime\.js)"(?: nonce="([^"]+)")?')
+_ANNOTATED = re.compile(r"<form\s[^<>]*\btool(name|description)\b", re.IGNORECASE)
+_TOOLS_POLICY = re.compile(r"(?:^|,)\s*tools\s*=\s*([^,]*)")
+
+
+def check_page(visit: Visit, path: str) -> Iterator[Finding]:
+    forms = _check_forms(visit) if _ANNOTATED.search(visit.html) else ()
+    for finding in (*_check_headers(visit.response.headers), *_check_script(visit), *forms):
+        yield replace(finding, problem=f"At {path}: {finding.problem}")
+
+
+def _check_headers(headers: Headers) -> Iterator[Finding]:
+    for allowed in _TOOLS_POLICY.findall(",".join(headers.getlist("Permissions-Policy"))):
+        if not re.search(r"\bself\b|\*|://", allowed):
+            yield about(
+                "The header 'Permissions-Policy: tools=()' turns WebMCP off.",
+                "Send 'tools=(self)', or leave 'tools' out.",
+            )
+    if headers.get("Origin-Agent-Cluster", "").strip() == "?0":
+        yield about("The header 'Origin-Agent-Cluster: ?0' turns WebMCP off.", "Remove it.")
+    for policy in _policies(headers):
+        if "sandbox" in policy and "allow-same-origin" not in policy["sandbox"]:
+            yield about(
+                "The Content-Security-Policy's 'sandbox' stops calls to tools.",
+                "Add 'allow-same-origin' and 'allow-scripts' to it.",
+            )
+        if not _allows_own(policy.connect_src or policy.default_src):
+            yield about(
+                "The Content-Security-Policy stops tools from reaching the server.",
+                "Add 'self' to 'connect-src'.",
+            )
+
+
+def _check_script(visit: Visit) -> Iterator[Finding]:
+    if (tag := _RUNTIME.search(visit.html)) is None:
+        return
+    for policy in _policies(visit.response.headers):
+        sources = policy.script_src_elem or policy.script_src or policy.default_src
+        by_nonce = f"'nonce-{tag[2]}'" in (sources or "")
+        if not by_nonce and (not _allows_own(sources) or "'strict-dynamic'" in (sources or "")):
+            yield about(
+                "The Content-Security-Policy blocks the script that registers the tools.",
+                "Add 'self' to 'script-src', or put the page's nonce in 'g.csp_nonce'.",
+            )
+    if (code := visit.fetch(tag[1]).status_code) != 200:
+        yield about(
+            f"The script that registers the tools is answered with HTTP {code}.",
+            "Exempt the endpoints that begin with 'webmcp.' from guards on the whole app.",
+        )
+
+
+def _check_forms(visit: Visit) -> Iterator[Finding]:
+    if not forms_on(visit.client.application):
+        yield about(
+            "Chromium makes tools of hand-written form attributes, and they get no envelope.",
+            "Set 'WEBMCP_DECLARATIVE_FORMS', or write them with webmcp_form().",
+            "warning",
+        )
+    if not all(map(find_spec, ("bs4", "regress", "selectolax"))):
+        remedy = "Run: pip install 'flask-webmcp[declarative]'"
+        yield about("The page's forms were not checked.", remedy, "warning")
+        return
+    from ..declarative import check_forms
+
+    names = [name for name, tool in visit.tools.items() if "form" not in tool]
+    try:
+        yield from check_forms(visit.html, tool_names=names)
+    except ValueError as error:
+        yield about("The page's forms were not checked.", str(error))
+    for tool in visit.tools.values():
+        if "form" in tool:
+            yield from check_definition(tool)
+
+
+def _policies(headers: Headers) -> Iterator[ContentSecurityPolicy]:
+    for header in headers.getlist("Content-Security-Policy"):
+        # Werkzeug drops a directive that has no value.
+        yield parse_csp_header(re.sub(r"\bsandbox\s*(?=;|$)", "sandbox none", header))
+
+
+def _allows_own(sources: str | None) -> bool:
+    """A host or a scheme may well be the site's own, so only keywords count against it."""
+    words = (sources or "'self'").split()
+    return any(word == "'self'" or not word.startswith("'") for word in words)
