@@ -160,7 +160,7 @@ def _describe(field: Any, name: str, fixed: Pairs) -> tuple[Json, Slot]:
 
 def _choice(field: Any, notes: list[object]) -> Json:
     labels, chosen = {}, []
-    for value, label, selected, *more in map(_as_tuple, field.iter_choices()):
+    for value, label, selected, *more in field.iter_choices():
         if not (more and more[0] and "disabled" in more[0]):
             is_number = type(value) is int or (
                 getattr(field, "coerce", None) is int and value != ""
@@ -183,12 +183,6 @@ def _choice(field: Any, notes: list[object]) -> Json:
     default = chosen[0] if chosen else "" if has_blank and not required else None
     # A browser would send the first option. For an agent that would be a guess.
     return item | {"required": default is None and not optional, "default": default}
-
-
-def _as_tuple(choice: Any) -> Any:
-    if isinstance(choice, tuple):
-        return choice
-    return choice.value, choice.label, choice._selected, choice.render_kw
 
 
 def _single(field: Any, name: str, notes: list[object]) -> tuple[Json, Slot]:

@@ -8,13 +8,12 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, urlencode, urljoin, urlsplit
 
-import regress
-
 from .. import _wire
 from .._envelope import Json
 from .._input import Rejected, refuse_unknown
 from ._controls import TEXT_TYPES, Control
 from ._forms import Form
+from ._patterns import matches
 from ._scan import describe, find_form
 
 _SHAPES = {
@@ -129,10 +128,8 @@ def _check_constraints(group: list[Control], texts: list[str]) -> None:
     shape, message = _SHAPES.get(kind, (".*", ""))
     _require(re.fullmatch(shape, text, re.DOTALL) is not None, message)
     if kind in TEXT_TYPES and first.has("pattern"):
-        # A browser ignores a pattern that does not compile.
-        with suppress(regress.RegressError):
-            found = regress.Regex(f"^(?:{first.get('pattern')})$", "v").find(texts[0])
-            _require(found is not None, f"Give text that matches {first.get('pattern')}.")
+        pattern = first.get("pattern")
+        _require(matches(pattern, texts[0]), f"Give text that matches {pattern}.")
     elif kind in _SHAPES and kind not in TEXT_TYPES:
         # Dates and times are written so that they sort as text.
         order: Any = float if kind == "number" else str

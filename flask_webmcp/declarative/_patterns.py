@@ -24,6 +24,16 @@ def is_valid(pattern: str) -> bool:
     return True
 
 
+def matches(pattern: str, text: str) -> bool:
+    """Tell whether a browser accepts the text. It ignores a pattern that it cannot compile."""
+    if len(pattern) > _MAX_COMPILED_LENGTH or not is_valid(pattern):
+        return True
+    return (
+        regress.Regex(f"^(?:{''.join(_respelled(pattern, matching=True))})$", "uv").find(text)
+        is not None
+    )
+
+
 def is_anchored(pattern: str) -> bool:
     """Tell whether each top-level alternative starts with ``^`` and ends with ``$``."""
     top_level = []
@@ -35,7 +45,7 @@ def is_anchored(pattern: str) -> bool:
     return all(part[:1] == "^" and part[-1:] == "$" for part in "".join(top_level).split("|"))
 
 
-def _respelled(pattern: str) -> Iterator[str]:
+def _respelled(pattern: str, matching: bool = False) -> Iterator[str]:
     """Avoid the two spellings on which regress and browsers disagree."""
     classes = 0
     for match in _TOKEN.finditer(pattern):
@@ -44,7 +54,7 @@ def _respelled(pattern: str) -> Iterator[str]:
         if classes and len(token) == 1 and token in _PUNCTUATION:
             # It refuses any two of these in a row, as in [%+]. Browsers refuse only the same two.
             yield rf"\x{ord(token):02x}"
-        elif not classes and token in (r"\b", r"\B"):
+        elif not (classes or matching) and token in (r"\b", r"\B"):
             # It lets a word boundary be repeated, but no other assertion.
             yield "^"
         else:

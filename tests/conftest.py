@@ -1,0 +1,57 @@
+import pytest
+from flask import Flask
+from hypothesis import HealthCheck, settings
+
+from flask_webmcp import WebMCP
+from flask_webmcp.testing import ToolClient
+from tests.servers import redis_server
+from tests.support import add_page
+
+settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def bare_app(tmp_path):
+    """An app with no extension and no routes. Exceptions give a 500, as in production."""
+    app = Flask(__name__, instance_path=str(tmp_path / "instance"))
+    app.secret_key = "for tests"
+    return app
+
+
+@pytest.fixture
+def app(bare_app):
+    WebMCP(bare_app)
+    add_page(bare_app)
+    return bare_app
+
+
+@pytest.fixture
+def client(app):
+    return app.test_client()
+
+
+@pytest.fixture
+def tools(client):
+    return ToolClient(client)
+
+
+@pytest.fixture(scope="session")
+def _redis(tmp_path_factory):
+    with redis_server(tmp_path_factory.mktemp("redis")) as server:
+        yield server
+
+
+@pytest.fixture
+def redis(_redis):
+    _redis.client.flushall()
+    return _redis
+
+
+@pytest.fixture(params=["sqlite", "redis"])
+def store_url(request, tmp_path):
+    if request.param == "redis":
+        return request.getfixturevalue("redis").url
+    return f"sqlite:///{tmp_path / 'calls.sqlite3'}"

@@ -1,0 +1,65 @@
+"""Small pieces that the tests' apps share."""
+
+from pathlib import Path
+
+from flask import render_template_string, request, send_from_directory
+from flask_login import LoginManager, UserMixin, login_user, logout_user
+from jinja2 import DictLoader
+
+NODE_MODULES = Path(__file__).parent / "node_modules"
+
+
+def html(body="", head="{{ webmcp_script() }}", /, **context):
+    start = (
+        '<!doctype html><html lang="en"><head><title>Test</title><link rel="icon" href="data:,">'
+    )
+    return render_template_string(f"{start}{head}</head><body>{body}</body></html>", **context)
+
+
+def add_page(owner, path="/", body="", head="{{ webmcp_script() }}"):
+    owner.add_url_rule(path, f"page{path}".replace(".", "_"), lambda **values: html(body, head))
+
+
+def add_templates(app, **templates):
+    app.jinja_loader = DictLoader({f"{name}.html": text for name, text in templates.items()})
+
+
+def add_node_modules(app):
+    app.add_url_rule(
+        "/npm/<path:name>", "npm", lambda name: send_from_directory(NODE_MODULES, name)
+    )
+
+
+class User(UserMixin):
+    def __init__(self, id):
+        self.id = id
+
+
+def add_login(app):
+    """Flask-Login. ``/login?as=NAME`` signs in, and ``/logout`` signs out."""
+    manager = LoginManager(app)
+    manager.login_view = "login"
+    manager.user_loader(User)
+
+    @app.get("/login")
+    def login():
+        if name := request.args.get("as"):
+            login_user(User(name))
+        return html("Sign in. {{ get_flashed_messages() | join(' ') }}")
+
+    @app.get("/logout")
+    def logout():
+        logout_user()
+        return html("Signed out.")
+
+
+def post(client, name, input=None, *, id=None, approval=None, prefix="", headers=None):
+    """One request of a call, as the runtime makes it."""
+    marks = {"X-WebMCP-Tool": name, "X-WebMCP-Call": id, "X-WebMCP-Approval": approval}
+    marks = {key: value for key, value in marks.items() if value}
+    url = f"{prefix}/_webmcp/tools/{name}"
+    return client.post(url, json=input or {}, headers=marks | (headers or {}))
+
+
+def by_name(tools):
+    return {tool["name"]: tool for tool in tools}

@@ -1,0 +1,213 @@
+import dataclasses
+import datetime
+import decimal
+import enum
+import json
+from typing import Annotated, Literal, NotRequired, TypedDict
+
+import pytest
+from pydantic import BaseModel, Field, SecretStr
+
+from flask_webmcp import tool
+
+
+class Cabin(enum.Enum):
+    ECONOMY = "economy"
+    FIRST = "first"
+
+
+class Person(BaseModel):
+    name: str = Field(description="In full.")
+    age: int | None = None
+
+
+@dataclasses.dataclass
+class Point:
+    x: int
+
+
+class Filter(TypedDict):
+    word: str
+    limit: NotRequired[int]
+
+
+class Tree(BaseModel):
+    children: list["Tree"] = []
+
+
+@pytest.fixture
+def offer(app):
+    """``offer(kind)`` adds the tool ``f(value: kind, other: int = 7)``."""
+
+    def offer(kind):
+        def f(value, other: int = 7) -> str:
+            """Take a value."""
+            return repr(value)
+
+        f.__annotations__["value"] = kind
+        tool(app, effect="read_only")(f)
+
+    return offer
+
+
+def closed(properties, required):
+    shape = {"type": "object", "properties": properties, "additionalProperties": False}
+    return shape | {"required": required}
+
+
+@pytest.mark.parametrize(
+    ("kind", "schema"),
+    [
+        (int | None, {"type": "integer"}),
+        (datetime.date, {"type": "string", "format": "date"}),
+        (Cabin, {"type": "string", "enum": ["economy", "first"]}),
+        (Literal[1], {"type": "integer", "enum": [1]}),
+        (decimal.Decimal, {"type": "number"}),
+        (Annotated[int, Field(ge=1)], {"type": "integer", "minimum": 1}),
+        (list[Point], {"type": "array", "items": closed({"x": {"type": "integer"}}, ["x"])}),
+        (Filter, closed({"word": {"type": "string"}, "limit": {"type": "integer"}}, ["word"])),
+        (
+            Person | None,
+            closed(
+                {"name": {"type": "string", "description": "In full."}, "age": {"type": "integer"}},
+                ["name"],
+            ),
+        ),
+    ],
+)
+def test_schemas_are_plain(offer, tools, kind, schema):
+    offer(kind)
+    other = {"type": "integer", "default": 7}
+    assert tools.tools()[0]["inputSchema"] == closed({"value": schema, "other": other}, ["value"])
+
+
+def test_only_a_recursive_model_keeps_a_reference(offer, tools):
+    offer(Tree)
+    schema = tools.tools()[0]["inputSchema"]
+    assert list(schema["$defs"]) == ["Tree"]
+    assert schema["properties"]["value"]["properties"]["children"]["items"]["$ref"]
+    assert tools.call("f", {"value": {"children": [{"children": []}]}})["status"] == "ok"
+
+
+def test_a_lone_model_is_spread(app, tools):
+    @tool(app, effect="read_only")
+    def greet(person: Person) -> str:
+        """Greet."""
+        return person.name
+
+    assert list(tools.tools()[0]["inputSchema"]["properties"]) == ["name", "age"]
+    assert tools.call("greet", {"name": "A"})["data"] == "A"
+
+
+@pytest.mark.parametrize(
+    "docstring",
+    [
+        "Find.\n\nArgs:\n    day: The day\n        to search.",
+        "Find.\n\nParameters\n----------\nday : str\n    The day to search.",
+        "Find.\n\n:param day: The day to search.",
+    ],
+)
+def test_docstrings_describe_parameters(app, tools, docstring):
+    def find(day: str): ...
+
+    find.__doc__ = docstring
+    tool(app, effect="read_only")(find)
+    (listed,) = tools.tools()
+    assert listed["description"] == "Find. Read-only."
+    assert listed["inputSchema"]["properties"]["day"]["description"] == "The day to search."
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "value"),
+    [
+        (int, "2", 2),
+        (int, " 2 ", 2),
+        (int, 2.0, 2),
+        (int, "9007199254740993", 9007199254740993),
+        (float, "1.5", 1.5),
+        (bool, "True", True),
+        (Literal[1, 2], "2", 2),
+        (list[int], "[1, 2]", [1, 2]),
+        (Point, '{"x": "3"}', Point(3)),
+        (decimal.Decimal, "0.10", decimal.Decimal("0.10")),
+        (str, "[1]", "[1]"),
+        (str, " null ", " null "),
+        (str | int, "2", "2"),
+        (str | list[str], '["a"]', '["a"]'),
+        (int | None, None, None),
+    ],
+)
+def test_input_is_read_as_agents_send_it(offer, tools, kind, sent, value):
+    offer(kind)
+    answer = tools.call("f", {"value": sent, "other": None})
+    assert (answer["data"], answer["input"]["other"]) == (repr(value), 7)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "message"),
+    [
+        (int, True, "Give a whole number, in digits."),
+        (int, 1.9, "Give a whole number, in digits."),
+        (int, "1,000", "Give a whole number, in digits."),
+        (int, None, "Give a whole number, in digits."),
+        (float, "NaN", "Give a number, in digits with a point for decimals."),
+        (str, 12, "Give a string."),
+        (bool, "perhaps", "Give true or false."),
+        (datetime.date, "03/04/2030", "Give a date as YYYY-MM-DD."),
+        (datetime.date, 1900000000, "Give a date as YYYY-MM-DD."),
+        (datetime.date, "2030-02-30", "Give a date that exists, as YYYY-MM-DD."),
+        (datetime.datetime, "2030-02-03", "Give a date and time as YYYY-MM-DDTHH:MM:SS."),
+        (Cabin, "coach", "Give 'economy' or 'first'."),
+        (list[str], "a", "Give a list."),
+        (Annotated[int, Field(le=9)], 10, "Give a value less than or equal to 9."),
+    ],
+)
+def test_nothing_is_guessed(offer, tools, kind, sent, message):
+    offer(kind)
+    answer = tools.call("f", {"value": sent})
+    assert (answer["status"], answer["fields"]) == ("invalid_input", {"value": message})
+    assert "input" not in answer
+
+
+def test_every_field_at_fault_is_named_by_its_path(offer, tools):
+    offer(list[Person])
+    answer = tools.call("f", {"value": [{"name": "A"}, {"age": "x", "nmae": "B"}], "othr": 1})
+    assert answer["fields"] == {
+        "value.1.age": "Give a whole number, in digits.",
+        "value.1.name": "Give a value: it is required.",
+        "value.1.nmae": "There is no such parameter. Did you mean name?",
+        "othr": "There is no such parameter. Did you mean other?",
+    }
+    assert all(path in answer["error"] for path in answer["fields"])
+
+
+@pytest.mark.parametrize(
+    ("body", "words"),
+    [
+        (b'{"value": ', "not valid JSON"),
+        (b"\xff\xfe", "not valid JSON"),
+        (b"[1]", "JSON object"),
+        (b'{"value":' + b"[" * 100_000, "nested at most 32"),
+        (b'{"value":' + b"[" * 40 + b"]" * 40 + b"}", "nested at most 32"),
+        (b'{"value": ["' + b"x" * 1_000_000 + b'"]}', "larger than 1000000 bytes"),
+        (json.dumps(dict.fromkeys(map(str, range(20_000)))).encode(), "first 50 faults"),
+    ],
+    ids=["cut", "binary", "list", "very deep", "deep", "large", "many faults"],
+)
+def test_unusable_bodies_get_a_short_refusal(offer, client, body, words):
+    offer(list)
+    reply = client.post("/_webmcp/tools/f", data=body, content_type="application/json")
+    assert (reply.status_code, reply.json["status"]) == (400, "invalid_input")
+    assert words in reply.json["error"]
+    assert len(reply.data) < 10_000
+
+
+def test_secrets_are_masked_in_the_answer_but_reach_the_function(app, tools):
+    @tool(app, effect="read_only")
+    def connect(user: str, password: str, key: SecretStr) -> int:
+        """Connect."""
+        return len(password + key.get_secret_value())
+
+    answer = tools.call("connect", {"user": "u", "password": "abc", "key": "de"})
+    assert answer["input"] == {"user": "u", "password": "**********", "key": "**********"}
+    assert answer["data"] == 5
