@@ -41,7 +41,7 @@ def airports_like(text: str) -> list[Airport]:
 def _meanings(text: str) -> tuple[Place, ...]:
     words = _words(text)
     cities = _cities(words)
-    code = "".join(words).upper()
+    code = re.sub(r"\W", "", text).upper()
     # An airport's code beats a city's: SHA is Hongqiao, and "Shanghai" is both airports.
     coded = _alone(AIRPORTS[code]) if code in AIRPORTS else CITY_CODES.get(code)
     if coded is None:

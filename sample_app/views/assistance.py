@@ -5,7 +5,14 @@ import datetime as dt
 from flask import Blueprint, flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
-from wtforms import DateField, SelectField, StringField, TextAreaField, ValidationError
+from wtforms import (
+    DateField,
+    SelectChoice,
+    SelectField,
+    StringField,
+    TextAreaField,
+    ValidationError,
+)
 from wtforms.validators import DataRequired, InputRequired, Length, Regexp
 
 from flask_webmcp import set_result
@@ -27,11 +34,11 @@ class AssistanceForm(FlaskForm):  # type: ignore[misc]
         "Help needed",
         [InputRequired()],
         choices=[
-            ("wheelchair", "A wheelchair"),
-            ("sight", "Help for sight loss"),
-            ("hearing", "Help for hearing loss"),
-            ("assistance_dog", "Room for an assistance dog"),
-            ("other", "Something else"),
+            SelectChoice("wheelchair", "A wheelchair"),
+            SelectChoice("sight", "Help for sight loss"),
+            SelectChoice("hearing", "Help for hearing loss"),
+            SelectChoice("assistance_dog", "Room for an assistance dog"),
+            SelectChoice("other", "Something else"),
         ],
     )
     details = TextAreaField(

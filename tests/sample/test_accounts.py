@@ -10,13 +10,13 @@ def signed_in(client):
 
 
 def test_signing_up_out_and_in(app, client):
-    sign_up(client, "旅客", "correct horse")
+    sign_up(client, "旅行者", "correct horse")
     assert signed_in(client)
     submit(client, "/sign-out")
     assert not signed_in(client)
-    assert "password is wrong" in sign_in(client, "旅客", "wrong horse").text
+    assert "password is wrong" in sign_in(client, "旅行者", "wrong horse").text
     assert not signed_in(client)
-    sign_in(client, "旅客", "correct horse")
+    sign_in(client, "旅行者", "correct horse")
     assert signed_in(client)
     assert b"correct horse" not in Path(app.instance_path, "sample.sqlite3").read_bytes()
 

@@ -13,7 +13,7 @@ def codes(text):
     ("expected", "spellings"),
     [
         ("JFK LGA", ["New York", " new  YORK ", "NYC", "nyc", "New York City", "New York, NY"]),
-        ("JFK", ["JFK", "jfk", "New York (JFK)", "John F. Kennedy"]),
+        ("JFK", ["JFK", "jfk", "New York (JFK)", "John F. Kennedy Intl"]),
         ("MIA", ["Miami", "MIAMI", "Miami, FL", "Miami, Florida, USA", "mia"]),
         ("MIO", ["Miami, Oklahoma"]),
         ("SHA", ["SHA", "sha", "Hongqiao"]),
@@ -51,6 +51,7 @@ def test_our_own_names_refer_to_real_airports():
     [
         ("Portland", ["PDX", "PWM"]),
         ("Birmingham", ["BHX", "BHM"]),
+        ("John F. Kennedy", ["JFK", "ASX"]),
         ("Goa", ["GOI", "GOA"]),
         ("Miammi", ["MIA"]),
         ("San Fran", ["SFO"]),

@@ -59,5 +59,4 @@ def test_the_environment_turns_form_tools_off(monkeypatch, client, tmp_path):
 def test_check_finds_nothing(app):
     pages = ["/", "/status", "/assistance", "/sign-in", "/sign-up"]
     result = app.test_cli_runner().invoke(args=["webmcp", "check", *pages])
-    assert result.exit_code == 0, result.output
-    assert "warning" not in result.output.lower()
+    assert (result.exit_code, result.output) == (0, "No problems found.\n")

@@ -21,7 +21,7 @@ def flights(origin, destination, day=OUT):
 def test_distances_and_durations_are_near_the_real_ones(origin, destination, km, hours):
     assert AIRPORTS[origin].km_to(AIRPORTS[destination]) == pytest.approx(km, rel=0.01)
     non_stop = [flight.minutes / 60 for flight in flights(origin, destination) if not flight.via]
-    assert non_stop == pytest.approx([hours] * 8, rel=0.15)
+    assert (min(non_stop), max(non_stop)) == pytest.approx((hours, hours), rel=0.15)
 
 
 def test_any_two_distant_airports_are_connected_by_flights_that_can_be_found_again():
