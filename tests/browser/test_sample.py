@@ -8,6 +8,8 @@ import pytest
 from playwright.sync_api import expect
 
 from sample_app import create_app
+from sample_app.travel import timetable
+from sample_app.travel.airports import AIRPORTS
 from tests.sample.support import NAMES, OUT, TO_MIAMI, TO_SHANGHAI, offers_on, sign_in_by_keyboard
 
 BOOKING_TOOLS = ("book_flight", "cancel_booking", "list_bookings")
@@ -174,6 +176,22 @@ def test_the_agent_submits_the_status_form(site, page, agent):
     assert answer["status"] == "invalid_input"
     assert "PDX" in answer["fields"]["origin"]
     expect(page.get_by_role("alert")).to_contain_text("PDX")
+
+
+def test_one_status_call_does_not_leak_into_the_next(site, page, agent):
+    route = sorted(f.number for f in timetable.flights(AIRPORTS["PEK"], AIRPORTS["SHA"], OUT))
+    page.goto(f"{site}/status")
+    answer = agent.call("flight_status", TO_SHANGHAI | {"flight_number": route[0]})
+    assert [flight["number"] for flight in answer["data"]] == route[:1]
+
+    # The page that follows is rendered with the first call's number in the field.
+    expect(page.locator(".ticket")).to_have_count(1)
+    expect(page.get_by_label("Flight number")).to_have_attribute("value", route[0])
+
+    answer = agent.call("flight_status", TO_SHANGHAI)
+    assert sorted(flight["number"] for flight in answer["data"]) == route
+    expect(page.locator(".ticket")).to_have_count(len(route))
+    expect(page.get_by_label("Flight number")).to_have_value("")
 
 
 def test_the_person_submits_the_assistance_form(site, page, agent):

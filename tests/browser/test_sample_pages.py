@@ -1,5 +1,6 @@
-"""The sample app as people meet it: without JavaScript, on a phone, with a screen reader."""
+"""The sample app as people meet it: without JavaScript or WebMCP, on a phone, by screen reader."""
 
+import re
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -46,6 +47,23 @@ def test_search_book_and_cancel_without_javascript(site, plain_browser):
         booking.locator("summary").press("Enter")
         page.get_by_role("button", name="Yes, cancel it").press("Enter")
         expect(booking).to_contain_text("Cancelled")
+
+
+def test_an_example_in_the_inspector_moves_the_page_without_webmcp(
+    monkeypatch, serve, tmp_path, plain_page
+):
+    monkeypatch.setenv("FLASK_WEBMCP_INSPECTOR", "true")
+    page = plain_page
+    page.goto(serve(create_app({"INSTANCE_PATH": tmp_path})))
+    assert page.evaluate("(document.modelContext ?? navigator.modelContext) === undefined")
+    page.get_by_role("button", name="WebMCP").click()
+    expect(page.locator("[data-offer]")).to_have_count(0)
+
+    page.get_by_role("button", name="Try: New York").click()
+    expect(page.locator("#summary h2")).to_have_text("New York (JFK, LGA) to Miami (MIA)")
+    expect(page.locator("[data-offer]")).to_have_count(3)
+    expect(page.locator("[role=search] [name=origin]")).to_have_value("New York")
+    expect(page).to_have_url(re.compile("destination=Miami"))
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1280), ("dark", 320)])
