@@ -5,15 +5,17 @@ import os
 import sqlite3
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from http.client import HTTPConnection
 from pathlib import Path
 from random import Random
+from threading import Barrier, BrokenBarrierError, Timer
 from urllib.parse import urlsplit
 
 import pytest
 from flask import Flask, Request, Response
 
+from flask_webmcp._wire import APPROVAL
 from flask_webmcp.testing import ToolClient
 from sample_app.travel import timetable
 from sample_app.travel.airports import AIRPORTS
@@ -24,7 +26,7 @@ from .support import sign_up
 WORKERS = 3
 CLIENTS = 50
 WARM_UP_ROUNDS = 3
-MEASURED_ROUNDS = 9
+MEASURED_ROUNDS = 7
 MAX_GROWTH_KIB = 1024
 SEARCHED = ["JFK", "LHR", "MIA", "NRT", "SYD"]
 
@@ -33,11 +35,15 @@ def in_days(days):
     return dt.date.today() + dt.timedelta(days=days)
 
 
-def client_of(url):
+def client_of(url, together):
     """A test client, with its own cookies, whose requests go to a real server."""
 
     @Request.application
     def forward(request):
+        if APPROVAL in request.headers:
+            # Everybody confirms at the same moment, unless a failed client never gets this far.
+            with suppress(BrokenBarrierError):
+                together.wait()
         with closing(HTTPConnection(urlsplit(url).netloc, timeout=60)) as connection:
             connection.request(
                 request.method, request.full_path, request.get_data(), dict(request.headers)
@@ -51,10 +57,9 @@ def client_of(url):
 
 
 class Traveller:
-    def __init__(self, url, number):
+    def __init__(self, client, number):
         self.name = f"traveller{number}"
         self.random = Random(number)
-        client = client_of(url)
         assert sign_up(client, self.name).status_code == 303
         self.tools = ToolClient(client)
         self.bookings = []
@@ -77,7 +82,7 @@ class Traveller:
         ]
 
     def book(self, flight):
-        names = [self.name] * self.random.randint(1, 2)
+        names = [self.name] * self.random.randint(1, 4)
         order = {"offer_id": flight.id, "passengers": names}
         answer = self.tools.call("book_flight", order, confirm=True)
         assert answer["status"] in ("ok", "conflict"), answer
@@ -89,6 +94,19 @@ class Traveller:
             self.refusals.append((flight, len(names)))
 
 
+def contested_flight(number):
+    """By turns, a day's smallest and largest flight. Neither has a seat for every client."""
+    flights = timetable.flights(AIRPORTS["PEK"], AIRPORTS["SHA"], in_days(10 + number))
+    return (max if number % 2 else min)(flights, key=lambda flight: flight.seats)
+
+
+def write_slowly(path):
+    """Hold the write lock for a moment, so that every worker is in mid-booking at once."""
+    db = sqlite3.connect(path, isolation_level=None, check_same_thread=False)
+    db.execute("BEGIN IMMEDIATE")
+    Timer(0.2, db.close).start()
+
+
 def resident_kib(master):
     """The resident size of each worker, by process id."""
     workers = Path(f"/proc/{master}/task/{master}/children").read_text().split()
@@ -98,21 +116,20 @@ def resident_kib(master):
 
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="Reads memory from /proc.")
 def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path):
-    # One flight to a round. It has fewer seats than there are clients, so they race for the last.
-    flights = [
-        timetable.flights(AIRPORTS["PEK"], AIRPORTS["SHA"], in_days(10 + number))[0]
-        for number in range(WARM_UP_ROUNDS + MEASURED_ROUNDS)
-    ]
+    flights = [contested_flight(number) for number in range(WARM_UP_ROUNDS + MEASURED_ROUNDS)]
+    database = tmp_path / "sample.sqlite3"
     environment = {"FLASK_INSTANCE_PATH": str(tmp_path)}
     with (
         gunicorn("sample_app:create_app()", workers=WORKERS, env=environment) as server,
         ThreadPoolExecutor(CLIENTS) as pool,
     ):
-        travellers = list(pool.map(lambda number: Traveller(server.url, number), range(CLIENTS)))
+        together = Barrier(CLIENTS, lambda: write_slowly(database), timeout=30)
+        clients = [client_of(server.url, together) for _ in range(CLIENTS)]
+        travellers = list(pool.map(Traveller, clients, range(CLIENTS)))
 
-        def race_for(contested):
+        def race_for(rounds):
             def travel(traveller):
-                for flight in contested:
+                for flight in rounds:
                     traveller.search()
                     traveller.book(flight)
 
@@ -129,7 +146,7 @@ def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path):
         for booking in traveller.bookings:
             sold[booking["offer_id"]] += len(booking["passengers"])
     assert [flight.id for flight in flights if sold[flight.id] > flight.seats] == []
-    with closing(sqlite3.connect(tmp_path / "sample.sqlite3")) as db:
+    with closing(sqlite3.connect(database)) as db:
         assert dict(db.execute("SELECT flight_id, sum(seats) FROM held_seats GROUP BY 1")) == sold
 
     # Nobody cancels, so seats that are free at the end were free at every refusal.
