@@ -125,10 +125,10 @@ def cancel(reference: str) -> ResponseReturnValue:
 
 
 def _question(question: str, itinerary: list[str], passengers: list[str], total: int) -> str:
-    # The agent wrote the names. Keeping them to one line stops one from posing as a total.
+    # The agent wrote the names. Last and on one line, they cannot hide the total or pose as one.
     names = " ".join(", ".join(passengers).split())
-    lines = [question, *itinerary, f"Passengers ({len(passengers)}): {names}", f"Total: ${total:,}"]
-    return "\n".join(lines)
+    summary = f"Total: ${total:,}\nPassengers ({len(passengers)}): {names}"
+    return "\n\n".join([question, *itinerary, summary])
 
 
 def _changes(booking: Booking) -> list[Fragment]:
