@@ -1,8 +1,8 @@
+import multiprocessing
 import sqlite3
 import stat
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
-from threading import Barrier
 
 import pytest
 
@@ -19,17 +19,18 @@ def test_the_environment_moves_the_instance_folder_and_its_files_are_private(mon
     assert modes == {"secret_key": 0o600, "sample.sqlite3": 0o600}
 
 
+def start_worker(instance, together):
+    together.wait(60)
+    return create_app({"INSTANCE_PATH": instance}).secret_key
+
+
 def test_workers_that_start_together_share_one_key_and_one_database(tmp_path):
-    together = Barrier(6)
-
-    def start(_):
-        together.wait()
-        return create_app({"INSTANCE_PATH": tmp_path})
-
-    with ThreadPoolExecutor(6) as pool:
-        apps = list(pool.map(start, range(6)))
-    assert {app.secret_key for app in apps} == {(tmp_path / "secret_key").read_text()}
-    assert sign_in(apps[-1].test_client()).status_code == 303
+    # Not threads: on Python 3.11, compiling URL rules in several at once can raise SystemError.
+    spawn = multiprocessing.get_context("spawn")
+    with spawn.Manager() as manager, ProcessPoolExecutor(4, spawn) as pool:
+        keys = set(pool.map(start_worker, [tmp_path] * 4, [manager.Barrier(4)] * 4))
+    assert keys == {(tmp_path / "secret_key").read_text()}
+    assert sign_in(create_app({"INSTANCE_PATH": tmp_path}).test_client()).status_code == 303
 
 
 def test_each_installation_has_its_own_key(app, tmp_path):

@@ -1,0 +1,207 @@
+import uuid
+
+import pytest
+from flask import Blueprint, abort, flash, redirect, request
+from flask_login import login_required
+from pydantic import BaseModel
+
+from flask_webmcp import Result, expose, set_result
+from tests.support import add_login, html
+
+
+@pytest.fixture
+def offer(app):
+    def offer(view, rule="/it", effect="read_only", methods=("GET", "POST"), **options):
+        app.add_url_rule(rule, "it", view, methods=methods)
+        expose(effect=effect, name="it", description="Do it.", **options)(view)
+
+    return offer
+
+
+LINKED = '<script type="application/ld+json">{"@type": "%s"}</script>'
+
+
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [
+        (({"id": 1}, 201), {"status": "ok", "data": {"id": 1}}),
+        (("", 204), {"status": "ok"}),
+        (LINKED % "Order", {"status": "ok", "data": {"@type": "Order"}}),
+        (LINKED % "WebSite", {"status": "submitted", "location": "/it"}),
+        ("<h1>Thanks</h1>", {"status": "submitted", "location": "/it"}),
+        ("Wrong code", {"status": "submitted", "location": "/it", "message": "Wrong code"}),
+        ({"ok": False}, {"status": "submitted", "location": "/it", "data": {"ok": False}}),
+        (({"job": 1}, 202), {"status": "submitted", "location": "/it", "data": {"job": 1}}),
+        (("Taken", 409), {"status": "conflict", "error": "Taken", "retryable": False}),
+    ],
+)
+def test_replies(offer, tools, reply, expected):
+    offer(lambda: reply, effect="write")
+    assert tools.call("it") == {"input": {}, **expected}
+
+
+def test_set_result_is_exact_for_an_agent_and_nothing_for_a_person(offer, client, tools):
+    def view():
+        set_result(Result({"id": 7}, message="Saved."))
+        flash("Thanks.")
+        return redirect("/")
+
+    offer(view, effect="write")
+    assert tools.call("it") == {
+        "status": "ok",
+        "input": {},
+        "data": {"id": 7},
+        "message": "Saved.",
+        "messages": ["Thanks."],
+    }
+    assert client.post("/it").location == "/"
+
+
+def test_a_result_does_not_outlive_a_later_crash(offer, tools):
+    offer(lambda: (set_result("saved"), 1 / 0), effect="write")
+    assert tools.call("it")["status"] == "unknown_outcome"
+
+
+@pytest.mark.parametrize(("effect", "method"), [("read_only", "GET"), ("write", "POST")])
+def test_the_effect_picks_the_method(offer, tools, effect, method):
+    offer(lambda: [request.method], effect=effect)
+    assert tools.call("it")["data"] == [method]
+
+
+def test_converters(offer, tools):
+    offer(
+        lambda **values: {name: repr(value) for name, value in values.items()},
+        "/<any(a, b):kind>/<uuid:id>/<float:price>/<name>/<path:rest>",
+    )
+    id = uuid.UUID(int=5)
+    input = {"kind": "b", "id": str(id), "price": 2, "name": "é ?#%", "rest": "x/y"}
+    values = input | {"id": id, "price": 2.0}
+    assert tools.call("it", input)["data"] == {name: repr(value) for name, value in values.items()}
+    assert set(tools.call("it", input | {"kind": "c", "price": -1})["fields"]) == {"kind", "price"}
+
+
+@pytest.mark.parametrize("name", ["..", "a/b", "new", ""])
+def test_a_value_cannot_lead_to_another_view(app, offer, tools, name):
+    app.add_url_rule("/users/new", "other", lambda: ["other"])
+    offer(lambda name: [name], "/users/<name>")
+    assert list(tools.call("it", {"name": name})["fields"]) == ["name"]
+
+
+def test_a_variable_that_only_one_rule_has_is_optional(app, offer, tools):
+    def listing(page):
+        return [page]
+
+    offer(listing, "/list/<int:page>")
+    app.add_url_rule("/list/", "it", listing, defaults={"page": 1})
+    inputs = [{}, {"page": 1}, {"page": 2}]
+    assert [tools.call("it", input)["data"] for input in inputs] == [[1], [1], [2]]
+
+
+def test_a_blueprints_guard_is_in_force(app, tools):
+    admin = Blueprint("admin", __name__)
+    admin.before_request(lambda: abort(403))
+
+    @admin.get("/report")
+    @expose(effect="read_only", scope="site")
+    def report():
+        """Give the report."""
+        return {"profit": 1}
+
+    app.register_blueprint(admin)
+    assert tools.call("report")["status"] == "forbidden"
+
+
+@pytest.mark.parametrize("above", [True, False])
+def test_flask_login_guards_on_either_side(app, client, tools, above):
+    async def erase():
+        """Erase everything."""
+        return {"erased": True}
+
+    add_login(app)
+    mark = expose(effect="consequential")
+    app.post("/erase")(login_required(mark(erase)) if above else mark(login_required(erase)))
+    assert tools.call("erase")["login_url"] == "/login?next=%2F"
+    client.get("/login?as=someone")
+    assert tools.call("erase")["status"] == "declined"
+    assert tools.call("erase", confirm=True)["data"] == {"erased": True}
+
+
+def test_a_decorator_that_reaches_the_view_another_way_is_still_gated(app, tools):
+    ran = []
+
+    def timed(view):
+        def run():
+            return view()
+
+        def wrapper():
+            return run() if view else None
+
+        wrapper.__name__, wrapper.__wrapped__ = view.__name__, view
+        return wrapper
+
+    @app.post("/erase")
+    @expose(effect="consequential", description="Erase.")
+    @timed
+    def erase():
+        ran.append(1)
+        return {}
+
+    assert (tools.call("erase")["status"], ran) == ("declined", [])
+
+
+def test_a_call_to_a_view_that_is_not_that_tool_runs_nothing(app, client):
+    app.post("/other")(lambda: pytest.fail("It ran."))
+    assert client.post("/other", headers={"X-WebMCP-Tool": "gone"}).json["status"] == "not_found"
+
+
+def test_a_query_is_written_as_a_link_would_have_it(offer, tools):
+    class Query(BaseModel):
+        tags: list[str] = []
+        exact: bool = False
+        page: int | None = None
+
+    offer(lambda: [request.query_string.decode()], query=Query)
+    assert tools.call("it")["data"] == [""]
+    answer = tools.call("it", {"tags": ["a b", "c"], "exact": True, "page": 0})
+    assert answer["data"] == ["tags=a+b&tags=c&exact=true&page=0"]
+
+
+def test_a_form_has_every_field_that_a_browser_would_send(offer, tools):
+    class Form(BaseModel):
+        note: str | None = None
+        count: int | None = None
+        urgent: bool = False
+
+    offer(lambda: [request.form["note"], request.form["count"], "urgent" in request.form],
+          effect="write", form=Form)
+    assert tools.call("it")["data"] == ["", "", False]
+
+
+def test_when(offer, tools):
+    offer(lambda: html(), when=lambda: False)
+    assert tools.tools() == []
+
+
+class Nested(BaseModel):
+    inner: dict[str, int]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"form": Nested}, "'inner' of the tool 'it' is nested"),
+        ({"json": dict}, "needs a pydantic model for 'json'"),
+        ({"json": Nested, "form": Nested}, "not both"),
+        ({"form": lambda request: None}, "takes no arguments"),
+    ],
+)
+def test_mistakes_raise_at_once(offer, options, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        offer(lambda: "", **options)
+
+
+def test_an_ambiguous_method_raises_at_first_use(app, offer, client):
+    offer(lambda: "", effect="write", methods=["PUT", "DELETE"])
+    app.testing = True
+    with pytest.raises(ValueError, match="needs a 'method'"):
+        client.get("/")

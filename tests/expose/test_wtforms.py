@@ -1,0 +1,134 @@
+import datetime
+import decimal
+
+import pytest
+import wtforms as w
+from flask import g
+from flask_wtf import FlaskForm
+from flask_wtf.file import FileField, FileRequired
+from wtforms import validators as v
+
+from flask_webmcp import expose
+from tests.support import html
+
+pytestmark = pytest.mark.filterwarnings("ignore:Passing SelectField choices:DeprecationWarning")
+
+
+@pytest.fixture
+def offer(app):
+    """Expose a view that gives ``repr`` of each value that its form read."""
+
+    def offer(make):
+        @app.route("/it", methods=["GET", "POST"])
+        @expose(effect="write", form=make, description="Do it.")
+        def it():
+            form = make()
+            if not form.validate_on_submit():
+                return html(form=form)
+            return {name: repr(value) for name, value in form.data.items() if name != "csrf_token"}
+
+    return offer
+
+
+def form_of(**fields):
+    return type("Form", (FlaskForm,), fields)
+
+
+class Address(w.Form):
+    city = w.StringField("City", [v.DataRequired(), v.NoneOf(["Atlantis"])])
+    floor = w.IntegerField("Floor", [v.Optional()])
+
+
+@pytest.mark.parametrize(
+    ("field", "schema"),
+    [
+        (
+            w.StringField("Name", [v.Length(2, 9)], description="As printed"),
+            {"type": "string", "minLength": 2, "maxLength": 9, "description": "Name. As printed."},
+        ),
+        (
+            w.IntegerField("Seats", [v.NumberRange(1, 4)], default=2),
+            {"type": "integer", "minimum": 1, "maximum": 4, "default": 2, "description": "Seats."},
+        ),
+        (
+            w.SelectField("Size", choices=[(1, "Small"), (2, "Large")], coerce=int),
+            {"type": "integer", "enum": [1, 2], "description": "Size. Choices: 1 = Small; 2 = Large."},
+        ),
+        (
+            w.SelectMultipleField("Tags", choices=["a", "b"]),
+            {"type": "array", "items": {"type": "string", "enum": ["a", "b"]}, "description": "Tags."},
+        ),
+        (w.DateField("Day"), {"type": "string", "format": "date", "description": "Day."}),
+        (
+            w.FieldList(w.StringField(), "Names", max_entries=3),
+            {"type": "array", "items": {"type": "string"}, "maxItems": 3, "description": "Names."},
+        ),
+    ],
+)
+def test_schemas(offer, tools, field, schema):
+    offer(form_of(value=field, photo=FileField(), go=w.SubmitField(), next=w.HiddenField()))
+    assert tools.tools()[0]["inputSchema"]["properties"] == {"value": schema}
+
+
+@pytest.mark.parametrize(
+    ("field", "sent", "value"),
+    [
+        (w.IntegerField(validators=[v.InputRequired()]), 0, 0),
+        (w.IntegerField(validators=[v.Optional()]), None, None),
+        (w.IntegerField(default=3), None, 3),
+        (w.BooleanField(default=True), None, True),
+        (w.BooleanField(default=True), False, False),
+        (w.DecimalField(), "0.10", decimal.Decimal("0.10")),
+        (w.PasswordField(), "hunter2", "hunter2"),
+        (w.TextAreaField(), "a\nb", "a\nb"),
+        (w.DateField(format="%d/%m/%Y"), "2030-04-03", datetime.date(2030, 4, 3)),
+        (w.DateTimeField(), "2030-04-03T10:30:00", datetime.datetime(2030, 4, 3, 10, 30)),
+        (w.TimeField(), "10:30", datetime.time(10, 30)),
+        (w.RadioField(choices=["a", "b"]), "b", "b"),
+        (w.SelectMultipleField(choices=[1, 2, 3], coerce=int), [1, "3"], [1, 3]),
+        (w.FieldList(w.StringField()), ["a", "", "c"], ["a", "", "c"]),
+        (w.FormField(Address), {"city": "Oslo"}, {"city": "Oslo", "floor": None}),
+        (w.FieldList(w.FormField(Address)), [{"city": "A", "floor": 0}], [{"city": "A", "floor": 0}]),
+    ],
+)
+def test_values_arrive_as_from_a_browser(offer, tools, field, sent, value):
+    offer(form_of(value=field))
+    answer = tools.call("it", {"value": sent})
+    assert answer.get("data") == {"value": repr(value)}, answer
+    assert "hunter2" not in str(answer["input"])
+
+
+@pytest.mark.parametrize(
+    ("field", "sent", "path"),
+    [
+        (w.IntegerField(), 1.9, "value"),
+        (w.TimeField(), "10:30:15", "value"),
+        (w.SelectField(choices=["a", "b"]), None, "value"),
+        (w.FieldList(w.StringField(), max_entries=1), ["a", "b"], "value"),
+        (w.FieldList(w.FormField(Address)), [{"city": "A"}, {"city": "Atlantis"}], "value.1.city"),
+    ],
+)
+def test_what_the_form_would_alter_or_refuses(offer, tools, field, sent, path):
+    offer(form_of(value=field))
+    assert list(tools.call("it", {"value": sent})["fields"]) == [path]
+
+
+def test_a_factory_gives_each_request_its_own_choices(app, offer, tools):
+    rooms = ["a"]
+    app.before_request(lambda: setattr(g, "rooms", list(rooms)))
+
+    def make():
+        form = form_of(room=w.SelectField())(prefix="booking")
+        form.room.choices = g.rooms
+        return form
+
+    offer(make)
+    assert tools.call("it", {"room": "b"})["status"] == "invalid_input"
+    rooms.append("b")
+    assert tools.tools()[0]["inputSchema"]["properties"]["room"]["enum"] == ["a", "b"]
+    assert tools.call("it", {"room": "b"})["data"] == {"room": "'b'"}
+
+
+def test_a_required_upload_is_refused_at_set_up(offer):
+    with pytest.raises(TypeError, match="'photo' is a required file upload"):
+        offer(form_of(photo=FileField("Photo", [FileRequired()])))

@@ -1,0 +1,177 @@
+import base64
+import json
+import time
+from typing import Annotated
+
+import pytest
+from flask import Blueprint, abort, redirect, request
+from pydantic import Field
+
+from flask_webmcp import WebMCP, expose, tool
+from tests.support import add_page, add_templates
+from tests.test_setup import unguarded
+
+
+@pytest.fixture
+def run(app):
+    return lambda *arguments: app.test_cli_runner().invoke(args=["webmcp", *arguments])
+
+
+@pytest.fixture(autouse=True)
+def shop(app):
+    shop = Blueprint("shop", __name__, url_prefix="/shop")
+    add_page(shop)
+
+    @tool(shop, effect="write")
+    def order(item: Annotated[str, Field(description="The item.")]) -> None:
+        """Order an item."""
+
+    @app.get("/stock")
+    @expose(effect="read_only")
+    def stock():
+        """Count the stock."""
+
+    app.register_blueprint(shop)
+
+
+def test_list(run):
+    assert run("list").output.splitlines() == [
+        "Name   Effect     Scope           Route",
+        "order  write      blueprint shop  POST /shop/_webmcp/tools/order",
+        "stock  read_only  site            GET /stock",
+    ]
+
+
+def test_list_as_json_has_what_the_browser_gets(run, tools):
+    for listed, offered in zip(
+        json.loads(run("list", "--json").output), tools.tools("/shop/"), strict=True
+    ):
+        assert {"effect", "scope", "route", "annotations"} <= set(listed)
+        for key in ("name", "title", "description", "inputSchema"):
+            assert listed[key] == offered[key]
+
+
+def test_a_clean_app(run):
+    result = run("check", "/", "/shop/")
+    assert (result.exit_code, result.output) == (0, "No problems found.\n")
+
+
+def assert_finds(result, severity, *words):
+    (line,) = result.output.splitlines()
+    assert line.startswith(f"{severity}: ")
+    assert [word for word in words if word not in line] == [], line
+    assert result.exit_code == (severity == "error")
+
+
+def check(run, *paths):
+    return run("check", *(paths or ["/", "/shop/"]))
+
+
+def test_a_set_up_mistake(app, run):
+    app.register_blueprint(unguarded)
+    assert_finds(check(run), "error", "'secret_plans'", "decorators=")
+    assert run("list").exit_code == 1
+
+
+def test_a_tool_that_no_page_shows(app, run):
+    api = Blueprint("api", __name__)
+    tool(api, effect="read_only", name="lost", description="Lost.")(lambda: None)
+    app.register_blueprint(api)
+    assert_finds(check(run), "error", "No page shows the tool 'lost'", "scope='site'")
+    add_templates(app, base="{{ webmcp_script(include=['api']) }}")
+    assert check(run).exit_code == 0
+
+
+def test_an_app_that_never_writes_the_script(tmp_path):
+    from flask import Flask
+
+    app = Flask(__name__)
+    WebMCP(app)
+    tool(app, effect="read_only", name="lost", description="Lost.")(lambda: None)
+    result = app.test_cli_runner().invoke(args=["webmcp", "check"])
+    assert_finds(result, "error", "lost", "{{ webmcp_script() }}")
+
+
+def undescribed(day: str): ...
+
+
+def wordy(day: Annotated[str, Field(description="x" * 151)]): ...
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "words"),
+    [
+        (undescribed, {}, "'day' of 'undescribed' has no description"),
+        (wordy, {}, "151 characters, and Chrome recommends at most 150"),
+        (lambda: None, {"name": "n" * 31}, "at most 30"),
+        (lambda: None, {"name": "long", "description": "x" * 500}, "at most 500"),
+    ],
+)
+def test_descriptions_and_budgets(app, run, function, options, words):
+    tool(app, effect="read_only", **{"description": "Do it.", **options})(function)
+    assert_finds(check(run), "warning", words)
+
+
+def token(days, feature="WebMCP"):
+    expiry = int(time.time() + days * 86400)
+    payload = json.dumps({"origin": "https://a.test:443", "feature": feature, "expiry": expiry})
+    raw = b"\3" + bytes(64) + len(payload).to_bytes(4) + payload.encode()
+    return base64.b64encode(raw).decode()
+
+
+@pytest.mark.parametrize(
+    ("value", "severity", "words"),
+    [
+        (token(-1), "error", "expired on"),
+        (token(3), "warning", "expires on"),
+        (token(90, "Other"), "error", "'Other'"),
+        (token(90)[:-8], "error", "malformed"),
+        ("your token here", "error", "malformed"),
+    ],
+    ids=["expired", "expiring", "other trial", "cut", "text"],
+)
+def test_origin_trial_tokens(app, run, value, severity, words):
+    app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] = value
+    assert_finds(check(run), severity, words, "new token")
+    app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] = token(90)
+    assert check(run).output == "No problems found.\n"
+
+
+@pytest.mark.parametrize(
+    ("header", "bad", "good"),
+    [
+        ("Permissions-Policy", "camera=(), tools=()", "devtools=(), tools=(self)"),
+        ("Origin-Agent-Cluster", "?0", "?1"),
+        ("Content-Security-Policy", "sandbox", "sandbox allow-scripts allow-same-origin"),
+        ("Content-Security-Policy", "connect-src 'none'", "default-src 'self'"),
+        ("Content-Security-Policy", "script-src 'nonce-a'", "script-src 'self' 'nonce-a'"),
+    ],
+)
+def test_headers_that_stop_tools(app, run, header, bad, good):
+    values = {"/shop/": bad, "/": good}
+
+    @app.after_request
+    def add_header(response):
+        response.headers[header] = values.get(request.path, "")
+        return response
+
+    assert_finds(check(run), "error", "At /shop/:", header)
+
+
+def test_a_guard_that_blocks_the_script(app, run):
+    app.before_request(lambda: abort(401) if request.endpoint == "webmcp.static" else None)
+    assert_finds(check(run, "/shop/"), "error", "HTTP 401", "Exempt")
+
+
+def test_pages_that_cannot_be_checked(app, run):
+    app.add_url_rule("/private", "private", lambda: redirect("/shop/"))
+    assert_finds(check(run, "/shop/", "/nowhere"), "error", "/nowhere", "404")
+    assert_finds(check(run, "/private"), "warning", "/private redirects a visitor to /shop/")
+
+
+def test_forms_on_the_pages_named(app, run):
+    add_page(app, "/form", "<form toolname=stock tooldescription=Count toolautosubmit></form>")
+    result = check(run, "/shop/", "/form")
+    assert result.exit_code == 1
+    assert "error: form 'stock': At /form:" in result.output
+    assert "WEBMCP_DECLARATIVE_FORMS" in result.output
