@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import json
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -58,7 +59,8 @@ class Definition:
             "name": self.name,
             "title": self.label,
             "description": f"{_as_sentence(str(self.description))} {_EFFECTS[self.effect]}",
-            "inputSchema": schema,
+            # A copy, with its lazy strings resolved.
+            "inputSchema": json.loads(json.dumps(schema, default=str)),
             "annotations": annotations,
             "effect": self.effect,
         }

@@ -186,6 +186,10 @@ class _Route(Placement):
     def signature(self) -> Signature:
         return self.function.signature(self.rules[0].arguments)
 
+    @property
+    def is_constant(self) -> bool:
+        return super().is_constant and not self.signature.input.is_lazy
+
     def check(self) -> None:
         if is_rebound(self.function.function):
             raise RuntimeError(

@@ -10,9 +10,13 @@ from contextlib import suppress
 from types import CellType, FunctionType, MethodType, SimpleNamespace
 from typing import Any
 
+from flask import views
+
 View = Callable[..., Any]
 
 _MAX_LAYERS = 20
+#: Among these is the code of the two closures that ``View.as_view`` makes.
+_AS_VIEW = views.View.as_view.__code__.co_consts
 
 
 def is_rebound(function: View) -> bool:
@@ -26,7 +30,9 @@ def reachable(function: Any) -> Iterator[Any]:
     found = [function]
     for outer in found:
         yield outer
-        held = [value for value in _closure(outer).values() if isinstance(value, FunctionType)]
+        held: list[Any] = [v for v in _closure(outer).values() if isinstance(v, FunctionType)]
+        if isinstance(outer, functools.partial):
+            held.append(outer.func)
         for inner in (getattr(outer, "__wrapped__", None), *held):
             if inner is not None and inner not in found and len(found) < _MAX_LAYERS:
                 found.append(inner)
@@ -37,34 +43,44 @@ def wrap_innermost(view: View, method: str, wrap: Callable[[View], View]) -> Vie
 
     A decorator that cannot be copied ends up inside ``wrap``, together with those below it.
     """
-    held = _closure(view)
-    inner = getattr(view, "__wrapped__", None)
-    for name, value in held.items():
-        # A decorator without ``wraps`` copies the name by hand, as Flask's endpoints need it.
-        if value is inner or (inner is None and _is_namesake(value, view)):
-            return _with_cell(view, name, wrap_innermost(value, method, wrap))
-
-    view_class = getattr(view, "view_class", None)
-    if inner is None and view_class is not None:
-        name = method.lower() if hasattr(view_class, method.lower()) else "dispatch_request"
-        wrapped = wrap_innermost(getattr(view_class, name), method, wrap)
-
-        def patched(instance: Any) -> Any:
-            setattr(instance, name, MethodType(wrapped, instance))
-            return instance
-
-        # These are the two closures that View.as_view makes.
-        if "self" in held:
-            return _with_cell(view, "self", patched(copy.copy(held["self"])))
-        if "view" in held:
-            maker = SimpleNamespace(view_class=lambda *a, **k: patched(view_class(*a, **k)))
-            return _with_cell(view, "view", maker)
+    if isinstance(view, FunctionType) and view.__code__ in _AS_VIEW:
+        return _wrap_method(view, method, wrap)
+    if (name := _inner_cell(view)) is not None:
+        return _with_cell(view, name, wrap_innermost(_closure(view)[name], method, wrap))
     return functools.wraps(view)(wrap(view))
 
 
-def _is_namesake(value: Any, view: View) -> bool:
-    is_function = isinstance(value, FunctionType) and not hasattr(view, "view_class")
-    return is_function and value is not view and value.__name__ == view.__name__
+def _inner_cell(view: View) -> str | None:
+    """The closure variable through which a decorator calls what it wraps, if there is just one."""
+    held = _closure(view)
+    inner = getattr(view, "__wrapped__", None)
+    if inner is None:
+        # A decorator without ``wraps`` copies the name by hand, as Flask's endpoints need it.
+        functions = (value for value in held.values() if isinstance(value, FunctionType))
+        inner = next((f for f in functions if f is not view and f.__name__ == view.__name__), None)
+    ways = [
+        name
+        for name, value in held.items()
+        if value is not view and inner is not None and any(f is inner for f in reachable(value))
+    ]
+    return ways[0] if len(ways) == 1 and held[ways[0]] is inner else None
+
+
+def _wrap_method(view: View, method: str, wrap: Callable[[View], View]) -> View:
+    """Wrap the method that a class-based view will dispatch to."""
+    held = _closure(view)
+    view_class = type(held["self"]) if "self" in held else held["view"].view_class
+    name = method.lower() if hasattr(view_class, method.lower()) else "dispatch_request"
+    wrapped = wrap_innermost(getattr(view_class, name), method, wrap)
+
+    def patched(instance: Any) -> Any:
+        setattr(instance, name, MethodType(wrapped, instance))
+        return instance
+
+    if "self" in held:
+        return _with_cell(view, "self", patched(copy.copy(held["self"])))
+    maker = SimpleNamespace(view_class=lambda *a, **k: patched(view_class(*a, **k)))
+    return _with_cell(view, "view", maker)
 
 
 def _closure(function: Any) -> dict[str, Any]:

@@ -49,7 +49,9 @@ def client_for(parameters):
 
     function.__annotations__ = {f"p{n}": kind for n, (kind, _) in enumerate(parameters)}
     function.__signature__ = inspect.Signature(
-        inspect.Parameter(f"p{n}", inspect.Parameter.KEYWORD_ONLY, **{"default": None} if optional else {})
+        inspect.Parameter(
+            f"p{n}", inspect.Parameter.KEYWORD_ONLY, **{"default": None} if optional else {}
+        )
         for n, (_, optional) in enumerate(parameters)
     )
     app = Flask(__name__)
@@ -90,7 +92,13 @@ def test_any_json_gets_an_envelope(parameters, input):
 
 
 ANYTHING = client_for([(Any, True), (list[decimal.Decimal], True)])
-PIECES = [*(bytes([byte]) for byte in b'{}[]",:\\-.e019\0\xff'), b'"p0":', b'"p1":', b"\\ud800", b"9" * 400]
+PIECES = [
+    *(bytes([byte]) for byte in b'{}[]",:\\-.e019\0\xff'),
+    b'"p0":',
+    b'"p1":',
+    b"\\ud800",
+    b"9" * 400,
+]
 
 
 @settings(max_examples=500)

@@ -79,7 +79,7 @@ def _slot(key: str, schema: Json, tool: Definition, option: str) -> Slot:
     if kind == "boolean" and schema.get("default") is False:
         # Many views take any value of a flag for true, so false is sent by leaving it out.
         return Slot(key, key, "check", "true")
-    return Slot(key, key, "text" if kind == "string" and option == "form" else "value")
+    return Slot(key, key, "text" if option == "form" else "value")
 
 
 def _sendable(dumped: Any, given: Any) -> Any:

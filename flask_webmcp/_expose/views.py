@@ -64,7 +64,9 @@ class Exposed(Placement):
 
     @property
     def is_constant(self) -> bool:
-        return super().is_constant and not self.has_wtforms
+        if self.has_wtforms or not super().is_constant:
+            return False
+        return not any(shape.input.is_lazy for shape in self.shapes() if shape)
 
     def check(self) -> None:
         _ = self.paths

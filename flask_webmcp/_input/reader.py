@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
@@ -42,6 +43,9 @@ class Input:
         for name, field in self.schema.get("properties", {}).items():
             if descriptions and name in descriptions and not self._is_described(name):
                 field["description"] = descriptions[name]
+        lazy_strings: list[object] = []
+        json.dumps(self.schema, default=lazy_strings.append)
+        self.is_lazy = bool(lazy_strings)
 
     def _is_described(self, name: str) -> bool:
         """A field's own description beats the docstring, which beats that of the field's type."""

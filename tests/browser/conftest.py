@@ -47,6 +47,14 @@ def agent(page):
 
 
 @pytest.fixture
+def errors(page):
+    errors = []
+    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
+    page.on("pageerror", lambda error: errors.append(str(error)))
+    return errors
+
+
+@pytest.fixture
 def serve():
     """``serve(app)`` gives the URL of a server that lasts for the test."""
     with ExitStack() as servers:

@@ -68,7 +68,10 @@ def create_app():
 
     # Real outages are in tests/test_store.py. These strike one call, at one step.
     store = app.extensions["webmcp"].store
-    for operation, fault in [("add", "store down at the claim"), ("put", "store down at the record")]:
+    for operation, fault in [
+        ("add", "store down at the claim"),
+        ("put", "store down at the record"),
+    ]:
 
         def faulty(*arguments, real=getattr(store, operation), fault=fault):
             if strikes(fault):

@@ -21,7 +21,11 @@ def shop(app, serve):
         shop.bought.append(item)
         return shop.price
 
-    add_page(app, "/dark", head="<style>body {background: #111; color: #eee}</style>{{ webmcp_script() }}")
+    add_page(
+        app,
+        "/dark",
+        head="<style>body {background: #111; color: #eee}</style>{{ webmcp_script() }}",
+    )
     add_page(
         app,
         "/arabic",
@@ -100,7 +104,9 @@ def test_a_moved_price_is_put_to_the_person_again(shop, asked, page, agent):
     assert agent.finish(asked)["data"] == 99
 
 
-@pytest.mark.parametrize(("path", "scheme"), [("/", "light"), ("/dark", "dark"), ("/arabic", "light")])
+@pytest.mark.parametrize(
+    ("path", "scheme"), [("/", "light"), ("/dark", "dark"), ("/arabic", "light")]
+)
 def test_it_is_accessible_and_follows_the_page(shop, page, agent, path, scheme):
     page.goto(shop.url + path)
     agent.start("buy", TEA)
@@ -112,6 +118,8 @@ def test_it_is_accessible_and_follows_the_page(shop, page, agent, path, scheme):
 def test_it_can_be_translated_and_restyled(shop, page, agent):
     page.goto(f"{shop.url}/arabic")
     agent.start("buy", TEA)
-    expect(page.get_by_role("alertdialog", name="يطلب وكيل تأكيدك")).to_have_css("border-radius", "1px")
+    expect(page.get_by_role("alertdialog", name="يطلب وكيل تأكيدك")).to_have_css(
+        "border-radius", "1px"
+    )
     decline, confirm = (page.get_by_role("button", name=n).bounding_box() for n in ("رفض", "تأكيد"))
     assert confirm["x"] < decline["x"]

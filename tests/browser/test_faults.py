@@ -61,7 +61,9 @@ def run(tmp_path, store_url, page, agent):
             def run(plan, lanes):
                 answers = page.evaluate(RUN, [plan, lanes])
                 assert len(list(tmp_path.glob("struck-*"))) > 0.9 * len(plan)
-                return answers, Counter(key for (key,) in database.execute("SELECT * FROM bookings"))
+                return answers, Counter(
+                    key for (key,) in database.execute("SELECT * FROM bookings")
+                )
 
             yield run
 

@@ -38,14 +38,6 @@ def site(app, serve, gate):
     return serve(app)
 
 
-@pytest.fixture
-def errors(page):
-    errors = []
-    page.on("console", lambda message: message.type == "error" and errors.append(message.text))
-    page.on("pageerror", lambda error: errors.append(str(error)))
-    return errors
-
-
 def test_the_page_follows_before_the_answer_and_text_stays_text(site, page, agent, errors):
     page.goto(f"{site}/search")
     answer = agent.call("search", {"q": TEXT, "url": "/search?q=1"})
@@ -138,7 +130,9 @@ def test_refusals_arrive_as_their_status(app, serve, page, agent):
     add_login(app)
     app.before_request(lambda: redirect("/") if request.path.endswith("moved") else None)
     tool(app, effect="write", name="moved", description="Do it.")(lambda: 1)
-    tool(app, effect="write", name="mine", description="Do.", decorators=[login_required])(lambda: 1)
+    tool(app, effect="write", name="mine", description="Do.", decorators=[login_required])(
+        lambda: 1
+    )
     tool(app, effect="write", name="taken", description="Do it.")(lambda: abort(409, "Taken."))
     page.goto(serve(app) + "/?tab=2")
     assert agent.call("mine")["login_url"] == "/login?next=%2F%3Ftab%3D2"

@@ -28,7 +28,9 @@ def add_sections(app, library, script_in_head):
     for name in "ab":
         section = Blueprint(name, __name__, url_prefix=f"/{name}")
         body = f"<nav {boost}>{LINKS}</nav><h1>{name}</h1>"
-        add_page(section, "/", *((body, head + SCRIPT) if script_in_head else (body + SCRIPT, head)))
+        add_page(
+            section, "/", *((body, head + SCRIPT) if script_in_head else (body + SCRIPT, head))
+        )
         offer(section, f"only_{name}")
         offer(section, "shared", (lambda: "a") if name == "a" else (lambda: "b"))
         app.register_blueprint(section)

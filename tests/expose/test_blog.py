@@ -83,7 +83,9 @@ def test_confirmation(app, signed_in, tools):
 def test_a_resent_request_runs_once(app, signed_in, client):
     app.config["WTF_CSRF_ENABLED"] = False
     headers = {"X-WebMCP-Tool": "create", "X-WebMCP-Call": "1"}
-    replies = [client.post("/create", data={"title": "a", "body": ""}, headers=headers) for _ in "12"]
+    replies = [
+        client.post("/create", data={"title": "a", "body": ""}, headers=headers) for _ in "12"
+    ]
     assert replies[0].json == replies[1].json
     assert list(app.posts) == [1, 2]
     assert "X-WebMCP-Tool" in replies[0].vary

@@ -172,8 +172,11 @@ def test_a_form_has_every_field_that_a_browser_would_send(offer, tools):
         count: int | None = None
         urgent: bool = False
 
-    offer(lambda: [request.form["note"], request.form["count"], "urgent" in request.form],
-          effect="write", form=Form)
+    offer(
+        lambda: [request.form["note"], request.form["count"], "urgent" in request.form],
+        effect="write",
+        form=Form,
+    )
     assert tools.call("it")["data"] == ["", "", False]
 
 

@@ -52,11 +52,19 @@ class Address(w.Form):
         ),
         (
             w.SelectField("Size", choices=[(1, "Small"), (2, "Large")], coerce=int),
-            {"type": "integer", "enum": [1, 2], "description": "Size. Choices: 1 = Small; 2 = Large."},
+            {
+                "type": "integer",
+                "enum": [1, 2],
+                "description": "Size. Choices: 1 = Small; 2 = Large.",
+            },
         ),
         (
             w.SelectMultipleField("Tags", choices=["a", "b"]),
-            {"type": "array", "items": {"type": "string", "enum": ["a", "b"]}, "description": "Tags."},
+            {
+                "type": "array",
+                "items": {"type": "string", "enum": ["a", "b"]},
+                "description": "Tags.",
+            },
         ),
         (w.DateField("Day"), {"type": "string", "format": "date", "description": "Day."}),
         (
@@ -82,13 +90,17 @@ def test_schemas(offer, tools, field, schema):
         (w.PasswordField(), "hunter2", "hunter2"),
         (w.TextAreaField(), "a\nb", "a\nb"),
         (w.DateField(format="%d/%m/%Y"), "2030-04-03", datetime.date(2030, 4, 3)),
-        (w.DateTimeField(), "2030-04-03T10:30:00", datetime.datetime(2030, 4, 3, 10, 30)),
+        (w.DateTimeLocalField(), "2030-04-03T10:30:00", datetime.datetime(2030, 4, 3, 10, 30)),
         (w.TimeField(), "10:30", datetime.time(10, 30)),
         (w.RadioField(choices=["a", "b"]), "b", "b"),
-        (w.SelectMultipleField(choices=[1, 2, 3], coerce=int), [1, "3"], [1, 3]),
+        (w.SelectMultipleField(choices=["1", "2", "3"], coerce=int), [1, "3"], [1, 3]),
         (w.FieldList(w.StringField()), ["a", "", "c"], ["a", "", "c"]),
         (w.FormField(Address), {"city": "Oslo"}, {"city": "Oslo", "floor": None}),
-        (w.FieldList(w.FormField(Address)), [{"city": "A", "floor": 0}], [{"city": "A", "floor": 0}]),
+        (
+            w.FieldList(w.FormField(Address)),
+            [{"city": "A", "floor": 0}],
+            [{"city": "A", "floor": 0}],
+        ),
     ],
 )
 def test_values_arrive_as_from_a_browser(offer, tools, field, sent, value):

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test test-oldest bench programs
+
+run: .venv/has-sample
+	FLASK_WEBMCP_INSPECTOR=true $(BIN)/flask --app sample_app run
+
+test: programs
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest -q -n 2
+
+# The same tests, with each dependency of the library and the sample at the lowest declared version.
+test-oldest: programs
+	$(PYTHON) -m venv --clear .venv/oldest
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra redis --extra sample \
+		--resolution lowest-direct --no-deps --output-file .venv/oldest/floors.txt
+	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/floors.txt --editable '.[dev]'
+	.venv/oldest/bin/pytest -q -n 2
+
+bench: programs
+	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt
+	$(BIN)/python -m benchmarks
+
+programs: .venv/has-dev
+	sh tests/install_programs.sh $(BIN)/playwright
+
+.venv/has-%: pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable '.[$*]'
+	touch $@
