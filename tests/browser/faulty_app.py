@@ -68,15 +68,15 @@ def create_app():
 
     # Real outages are in tests/test_store.py. These strike one call, at one step.
     store = app.extensions["webmcp"].store
-    for operation, fault in [
-        ("add", "store down at the claim"),
-        ("put", "store down at the record"),
-    ]:
 
-        def faulty(*arguments, real=getattr(store, operation), fault=fault):
+    def failing(operation, fault):
+        def faulty(*arguments):
             if strikes(fault):
                 raise StoreError(fault)
-            return real(*arguments)
+            return operation(*arguments)
 
-        setattr(store, operation, faulty)
+        return faulty
+
+    store.add = failing(store.add, "store down at the claim")
+    store.put = failing(store.put, "store down at the record")
     return app

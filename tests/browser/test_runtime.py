@@ -51,7 +51,7 @@ def test_the_page_follows_before_the_answer_and_text_stays_text(site, page, agen
 def test_navigate_leaves_after_even_a_slow_answer(site, page, agent):
     page.goto(f"{site}/search")
     page.evaluate("""document.addEventListener("webmcp:result", ({detail}) =>
-        detail.respondWith(new Promise((resolve) => setTimeout(resolve, 400, detail.input.q + "!"))))""")
+        detail.respondWith(new Promise((done) => setTimeout(done, 400, detail.input.q + "!"))))""")
     assert agent.call("search", {"q": "a", "navigate": "/"})["data"] == "a!"
     page.wait_for_url(f"{site}/")
 
@@ -67,7 +67,7 @@ def test_urls_are_same_origin_only(site, page, agent, errors, target):
 def test_events(site, page, agent):
     page.add_init_script("""window.seen = [];
         for (const type of ["ready", "call", "result"]) {
-            document.addEventListener(`webmcp:${type}`, ({detail}) => seen.push([type, detail.name]));
+            document.addEventListener(`webmcp:${type}`, (e) => seen.push([type, e.detail.name]));
         }""")
     page.goto(f"{site}/search")
     agent.call("search", {"q": "a"})

@@ -2,6 +2,7 @@ import uuid
 
 import pytest
 from flask import Blueprint, abort, flash, redirect, request
+from flask.views import MethodView
 from flask_login import login_required
 from pydantic import BaseModel
 
@@ -124,6 +125,28 @@ def test_flask_login_guards_on_either_side(app, client, tools, above):
     client.get("/login?as=someone")
     assert tools.call("erase")["status"] == "declined"
     assert tools.call("erase", confirm=True)["data"] == {"erased": True}
+
+
+@pytest.mark.parametrize("one_instance", [False, True])
+@pytest.mark.parametrize("guards", [[], [login_required]], ids=["open", "guarded"])
+def test_class_based_views(app, client, tools, guards, one_instance):
+    add_login(app)
+    erased = []
+
+    class Notes(MethodView):
+        decorators = guards
+        init_every_request = not one_instance
+
+        @expose(effect="consequential", description="Erase the notes.")
+        def delete(self):
+            erased.append(1)
+            return {"erased": len(erased)}
+
+    app.add_url_rule("/notes", view_func=Notes.as_view("notes"))
+    assert tools.call("Notes.delete")["status"] == ("unauthenticated" if guards else "declined")
+    client.get("/login?as=someone")
+    assert tools.call("Notes.delete", confirm=True)["data"] == {"erased": 1}
+    assert client.delete("/notes").json == {"erased": 2}
 
 
 def test_a_decorator_that_reaches_the_view_another_way_is_still_gated(app, tools):

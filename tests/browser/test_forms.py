@@ -1,0 +1,273 @@
+"""Annotated forms, as Chromium's own form tools and in a browser that has only registerTool."""
+
+import pytest
+from playwright.sync_api import Error, expect
+
+from tests.browser.forms_app import create_app
+
+# No release of Chrome has registerTool without form tools, so this stands in for one.
+ONLY_REGISTER_TOOL = """{
+    const tools = new Map();
+    document.modelContext = {
+        async registerTool(tool, {signal}) {
+            if (tools.has(tool.name)) throw new DOMException("Duplicate tool name");
+            tools.set(tool.name, tool);
+            signal.addEventListener("abort", () => tools.delete(tool.name));
+        },
+        getTools: async () => [...tools.values()],
+        executeTool: async (tool, input, {signal}) =>
+            JSON.stringify(await tool.execute(input, {signal})),
+    };
+}"""
+BLANK = {"author": "", "go": "yes"}
+
+
+@pytest.fixture(params=["native", "registerTool"])
+def kind(request):
+    return request.param
+
+
+@pytest.fixture
+def page(request, kind):
+    browser = request.getfixturevalue("browser" if kind == "native" else "plain_browser")
+    with browser.new_context() as context:
+        context.set_default_timeout(15_000)
+        if kind != "native":
+            context.add_init_script(ONLY_REGISTER_TOOL)
+        yield context.new_page()
+
+
+@pytest.fixture
+def app(tmp_path):
+    return create_app(tmp_path)
+
+
+@pytest.fixture
+def visit(app, serve, page):
+    site = serve(app)
+
+    def visit(path):
+        page.goto(site + path)
+        page.wait_for_load_state("networkidle")
+
+    return visit
+
+
+@pytest.fixture
+def call(page, agent):
+    """Call a form's tool, and wait for the page that follows."""
+
+    def call(name, input):
+        with page.expect_navigation():
+            answer = agent.call(name, input)
+        return answer
+
+    return call
+
+
+def test_a_get_form(app, visit, call, page, errors):
+    visit("/search")
+    answer = call("search", {"q": "<b>你好", "exact": True})
+    input = {"q": "<b>你好", "size": "s", "exact": True}
+    assert answer == {"status": "ok", "input": input, "data": ["<b>你好"]}
+    assert page.url.endswith("/search?q=%3Cb%3E%E4%BD%A0%E5%A5%BD&tag=&size=s&exact=on")
+    assert (page.text_content("#found"), errors) == ("<b>你好", [])
+
+
+def test_a_redirect_with_a_flash(app, visit, call, page):
+    visit("/auto")
+    answer = call("note", {"text": "hello"})
+    assert answer == {
+        "status": "submitted",
+        "input": {"text": "hello", "urgent": False},
+        "location": "/auto?done",
+        "messages": ["Noted."],
+    }
+    assert (page.url.endswith("/auto?done"), page.text_content("#flashes")) == (True, "Noted.")
+    assert app.received == [{"text": "hello", **BLANK}]
+
+
+def test_the_page_that_a_post_renders_is_shown_without_a_second_post(app, visit, call, page):
+    visit("/auto")
+    assert call("note", {"text": "receipt"})["data"] == {"number": 7}
+    assert (page.text_content("h1"), page.evaluate("window.ran")) == ("Receipt", True)
+    page.reload()
+    assert (page.locator("form").count(), len(app.received)) == (1, 1)
+
+
+def test_wtforms_errors(app, visit, call, page):
+    visit("/auto")
+    answer = call("note", {"text": "spam", "author": "A"})
+    assert (answer["status"], answer["fields"]) == ("invalid_input", {"text": "No spam."})
+    assert (page.text_content("#errors"), page.input_value("#author")) == ("No spam.", "A")
+    call("note", {"text": "ham"})
+    assert app.received == [{"text": "ham", **BLANK}]
+
+
+def test_a_login_bounce(visit, call, page):
+    visit("/private")
+    answer = call("note", {"text": "hello"})
+    assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/login?next=%2Fprivate")
+    assert "Please log in" in page.text_content("body")
+
+
+def test_a_csrf_failure(app, visit, call, page):
+    visit("/auto")
+    page.context.clear_cookies()
+    answer = call("note", {"text": "hello"})
+    assert (answer["status"], app.received) == ("forbidden", [])
+    assert "CSRF" in page.text_content("body")
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "input", "status"),
+    [
+        ("/search", "search", {"q": "boom"}, "failed"),
+        ("/auto", "note", {"text": "boom"}, "unknown_outcome"),
+    ],
+)
+def test_a_500(visit, call, page, path, name, input, status):
+    visit(path)
+    answer = call(name, input)
+    assert (answer["status"], "disk" in str(answer)) == (status, False)
+    assert page.text_content("h1") == "Internal Server Error"
+
+
+def test_a_resent_post_runs_once(app, visit, agent, page):
+    def twice(route):
+        route.fetch()
+        route.fulfill(response=route.fetch())
+
+    visit("/auto")
+    page.route("**/auto", twice, times=1)
+    assert agent.call("note", {"text": "quiet"})["status"] == "ok"
+    assert len(app.received) == 1
+
+
+def test_a_persons_own_submission_is_left_alone(app, visit, page):
+    visit("/auto")
+    page.fill("#text", "mine")
+    with page.expect_request(lambda request: request.method == "POST") as sent:
+        page.click("button")
+    assert sent.value.is_navigation_request()
+    assert not [name for name in sent.value.headers if "webmcp" in name]
+    expect(page.locator("#flashes")).to_have_text("Noted.")
+
+
+def test_htmx_keeps_its_form(app, visit, agent, page):
+    visit("/htmx")
+    assert agent.call("note", {"text": "hello"})["status"] == "submitted"
+    expect(page.locator("#flashes")).to_have_text("Swapped.")
+    assert [note["text"] for note in app.received] == ["hello"]
+
+
+def test_the_pages_own_handler_may_answer(app, visit, agent, page):
+    visit("/auto")
+    page.evaluate("""document.forms[0].addEventListener("submit", (event) => {
+        event.preventDefault();
+        if (event.agentInvoked) event.respondWith(Promise.resolve({mine: true}));
+    })""")
+    assert (agent.call("note", {"text": "hello"}), app.received) == ({"mine": True}, [])
+
+
+def test_without_autosubmit_the_person_reviews_and_submits(app, visit, agent, page):
+    visit("/manual")
+    assert "a person must submit it" in agent.tools()["note"]["description"]
+    started = agent.start("note", {"text": "hello", "urgent": True})
+    expect(page.locator("form")).to_have_css("outline-style", "dashed")
+    page.wait_for_timeout(200)
+    assert (page.input_value("#text"), app.received) == ("hello", [])
+
+    page.fill("#text", "quiet")
+    page.click("button")
+    assert agent.finish(started) == {"status": "ok", "input": {"text": "quiet", "urgent": True}}
+    assert app.received == [{"text": "quiet", "urgent": "y", **BLANK}]
+    expect(page.locator("form")).to_have_css("outline-style", "none")
+
+
+def test_a_double_click_posts_once(app, visit, agent, page):
+    visit("/manual")
+    agent.start("note", {"text": "hello"})
+    page.wait_for_selector("form[data-webmcp-filled]")
+    page.dblclick("button", delay=20)
+    expect(page.locator("#flashes")).to_have_text("Noted.")
+    assert len(app.received) == 1
+
+
+def test_a_withdrawn_call_leaves_the_form_as_it_was(app, visit, agent, page):
+    visit("/manual")
+    page.fill("#author", "Me")
+    started = agent.start("note", {"text": "hello", "author": "Agent"})
+    page.wait_for_selector("form[data-webmcp-filled]")
+    agent.abort(started)
+    page.wait_for_selector("form:not([data-webmcp-filled])")
+    assert (page.input_value("#text"), page.input_value("#author")) == ("", "Me")
+
+
+def test_values_do_not_leak_across_the_page_that_follows(app, visit, call):
+    visit("/search")
+    call("search", {"q": "a", "tag": "red", "size": "m", "exact": True})
+    assert call("search", {"q": "b", "tag": "red"})["input"] == {
+        "q": "b",
+        "tag": "red",
+        "size": "s",
+        "exact": False,
+    }
+    assert call("search", {"q": "c"})["input"] == {"q": "c", "size": "s", "exact": False}
+
+
+def test_values_do_not_leak_within_a_page(app, visit, agent, page):
+    visit("/auto")
+    inputs = [{"author": "A", "urgent": True}, {"author": "A"}, {}]
+    for input in inputs:
+        agent.call("note", {"text": "quiet", **input})
+        assert page.input_value("#author") == input.get("author", "")
+    seen = [(note["author"], "urgent" in note) for note in app.received]
+    assert seen == [("A", True), ("A", False), ("", False)]
+
+
+def test_what_the_person_typed_stays(app, visit, agent, page):
+    visit("/auto")
+    page.fill("#author", "Me")
+    for input in ({}, {"author": "Agent"}, {}):
+        agent.call("note", {"text": "quiet", **input})
+    assert [note["author"] for note in app.received] == ["Me", "Agent", "Me"]
+
+
+@pytest.mark.parametrize(
+    ("path", "name", "input", "fields"),
+    [
+        ("/search", "search", {"q": "x" * 11}, {"q": "Give at most 10 characters."}),
+        ("/search", "search", {"q": "a", "size": "l"}, {"size": "Give one of: 's', 'm'."}),
+        ("/manual", "note", {"text": "x" * 21}, {"text": "Give at most 20 characters."}),
+    ],
+)
+def test_limits_that_bind_a_person_bind_the_agent(
+    app, visit, agent, page, path, name, input, fields
+):
+    visit(path)
+    answer = agent.call(name, input)
+    assert (answer["status"], answer["fields"], app.received) == ("invalid_input", fields, [])
+    assert page.input_value("input:not([type=hidden])") == ""
+
+
+@pytest.mark.parametrize(("input", "field"), [({"q": "a", "zz": 1}, "zz"), ({"tag": "a"}, "q")])
+def test_input_that_the_browser_refuses(app, visit, agent, call, kind, input, field):
+    visit("/search")
+    if kind == "native":
+        with pytest.raises(Error, match=rf'"{field}"|{field}: '):
+            agent.call("search", input)
+    else:
+        assert list(agent.call("search", input)["fields"]) == [field]
+    assert call("search", {"q": "b"})["input"] == {"q": "b", "size": "s", "exact": False}
+
+
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_call_that_comes_before_the_forms_module(app, serve, agent, page):
+    held = []
+    page.route("**/forms.js*", lambda route: held.append(route))
+    page.goto(serve(app) + "/auto")
+    started = agent.start("note", {"text": "quiet"})
+    expect(page.locator("#text")).to_have_value("quiet")
+    held[0].continue_()
+    assert (agent.finish(started)["status"], len(app.received)) == ("ok", 1)
