@@ -38,9 +38,12 @@ const formNamed = (name) =>
 /** @type {(form: HTMLFormElement) => boolean} */
 const submitsItself = (form) => form.hasAttribute("toolautosubmit");
 
+/** As on the server, only our own wording is lowered. @type {(text: string) => string} */
+const asClause = (text) => text.replace(/^Give /, "give ");
+
 /** @type {(faults: Map<string, string>) => Json} */
 const invalid = (faults) => ({
-  ...failure("invalid_input", [...faults].map((fault) => fault.join(": ")).join(" ")),
+  ...failure("invalid_input", [...faults].map(([name, text]) => `${name}: ${asClause(text)}`).join(" ")),
   fields: Object.fromEntries(faults),
 });
 

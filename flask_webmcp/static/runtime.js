@@ -165,7 +165,7 @@ async function call(name, input = {}, options) {
   const signal = options?.signal;
   if (!tool) return failure("not_found", `This page has no tool ${name}. List the tools again.`);
   return track(tool, input, async (run) => {
-    if (tool.form) return load("forms").then((module) => module.call(tool, input, signal, run), unavailable);
+    if (tool.form) return load("forms").then((module) => (forms = module).call(tool, input, signal, run), unavailable);
     if (!tool.view) return deliver(tool, input, post(tool, input), signal);
     const reply = await send({ ...tool, effect: "read_only" }, post(tool, input), signal);
     return reply._page?.send ? deliver(tool, input, reply._page.send, signal) : reply;

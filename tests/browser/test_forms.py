@@ -144,6 +144,16 @@ def test_a_resent_post_runs_once(app, visit, agent, page):
     assert len(app.received) == 1
 
 
+@pytest.mark.parametrize("kind", ["native"])
+@pytest.mark.parametrize("fixture", ["page", "plain_page"])
+def test_the_pages_own_call_posts_once(request, app, serve, fixture):
+    page = request.getfixturevalue(fixture)
+    page.goto(serve(app) + "/auto")
+    assert page.evaluate("flaskWebMCP.call('note', {text: 'quiet'})")["status"] == "ok"
+    page.wait_for_timeout(200)
+    assert len(app.received) == 1
+
+
 def test_a_persons_own_submission_is_left_alone(app, visit, page):
     visit("/auto")
     page.fill("#text", "mine")

@@ -1,0 +1,92 @@
+"""Programs that we did not write drive the sample."""
+
+import itertools
+import json
+import os
+import subprocess
+from importlib.resources import files
+
+import pytest
+from playwright.sync_api import expect
+
+from sample_app import create_app
+from tests.chromium import QUIET, executable
+from tests.sample.support import TO_MIAMI, TO_SHANGHAI
+from tests.servers import running
+from tests.support import NODE_MODULES
+
+# A distribution's own Node.js is often too old for chrome-devtools-mcp.
+NODE = files("playwright") / "driver" / "node"
+POLYFILL = NODE_MODULES / "@mcp-b/webmcp-polyfill/dist/index.iife.js"
+
+
+@pytest.fixture
+def site(serve, tmp_path):
+    return serve(create_app({"INSTANCE_PATH": tmp_path}))
+
+
+@pytest.fixture
+def devtools(playwright):
+    """Gives a function that calls a tool of the chrome-devtools-mcp server, and gives its text."""
+    command = [NODE, NODE_MODULES / ".bin/chrome-devtools-mcp", "--headless", "--isolated"]
+    command += [f"--executable-path={executable(playwright)}", "--category-experimental-webmcp"]
+    command += ["--no-usage-statistics", "--no-performance-crux", "--no-page-id-routing"]
+    flags = ["--enable-features=WebMCP", *QUIET, *["--no-sandbox"] * (os.geteuid() == 0)]
+    command += [f"--chrome-arg={flag}" for flag in flags]
+    off = ("UPDATE_CHECKS", "USAGE_STATISTICS", "CONFIG_DISCOVERY")
+    env = os.environ | {f"CHROME_DEVTOOLS_MCP_NO_{name}": "1" for name in off}
+    ids = itertools.count()
+
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with running(command, env=env, **pipes) as server:
+
+        def send(**message):
+            print(json.dumps({"jsonrpc": "2.0", **message}), file=server.stdin, flush=True)
+
+        def ask(method, **params):
+            send(id=(id := next(ids)), method=method, params=params)
+            return next(r for r in map(json.loads, server.stdout) if r.get("id") == id)["result"]
+
+        client = {"name": "tests", "version": "1"}
+        ask("initialize", protocolVersion="2025-06-18", capabilities={}, clientInfo=client)
+        send(method="notifications/initialized")
+        yield lambda name, **arguments: ask("tools/call", name=name, arguments=arguments)[
+            "content"
+        ][0]["text"]
+
+
+def test_chrome_devtools_mcp(site, devtools):
+    def execute(path, name, input):
+        devtools("navigate_page", type="url", url=site + path)
+        assert any(name in devtools("list_webmcp_tools") for _ in range(100))
+        text = devtools("execute_webmcp_tool", toolName=name, input=json.dumps(input))
+        return json.JSONDecoder().raw_decode(text, text.index("{"))[0]["output"]
+
+    found = execute("/", "search_flights", TO_MIAMI)
+    assert (found["status"], found["data"]["destination"]) == ("ok", "Miami (MIA)")
+    assert "New York (JFK, LGA) to Miami (MIA)" in devtools("take_snapshot")
+    status = execute("/status", "flight_status", TO_SHANGHAI)
+    assert (status["status"], status["input"]) == ("ok", TO_SHANGHAI)
+    assert len(status["data"]) > 1
+
+
+def test_the_polyfill_with_no_browser_flag(site, plain_page):
+    page = plain_page
+
+    def execute(path, name, input):
+        page.goto(site + path)
+        page.wait_for_load_state("networkidle")
+        script = """async ([name, input]) => {
+            const tool = (await document.modelContext.getTools()).find((t) => t.name === name);
+            return document.modelContext.executeTool(tool, JSON.stringify(input));
+        }"""
+        return json.loads(page.evaluate(script, [name, input]))
+
+    page.goto(site)
+    assert page.evaluate("'modelContext' in document") is False
+    page.add_init_script(path=POLYFILL)
+    assert execute("/", "search_flights", TO_SHANGHAI)["status"] == "ok"
+    expect(page.locator("#summary")).to_contain_text("Beijing (PEK) to Shanghai (SHA)")
+    status = execute("/status", "flight_status", TO_SHANGHAI)
+    assert (status["status"], status["input"]) == ("ok", TO_SHANGHAI)
+    page.wait_for_url("**/status?origin=PEK*")
