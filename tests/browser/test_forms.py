@@ -32,7 +32,7 @@ def page(request, kind):
     browser = request.getfixturevalue("browser" if kind == "native" else "plain_browser")
     with browser.new_context() as context:
         context.set_default_timeout(15_000)
-        if kind != "native":
+        if kind == "registerTool":
             context.add_init_script(ONLY_REGISTER_TOOL)
         yield context.new_page()
 
@@ -144,10 +144,8 @@ def test_a_resent_post_runs_once(app, visit, agent, page):
     assert len(app.received) == 1
 
 
-@pytest.mark.parametrize("kind", ["native"])
-@pytest.mark.parametrize("fixture", ["page", "plain_page"])
-def test_the_pages_own_call_posts_once(request, app, serve, fixture):
-    page = request.getfixturevalue(fixture)
+@pytest.mark.parametrize("kind", ["native", "registerTool", "none"])
+def test_the_pages_own_call_posts_once(app, serve, page):
     page.goto(serve(app) + "/auto")
     assert page.evaluate("flaskWebMCP.call('note', {text: 'quiet'})")["status"] == "ok"
     page.wait_for_timeout(200)
