@@ -33,7 +33,7 @@ TIME_CALLS = """async (input) => {
     await context.registerTool({name: "by_hand", description: "Find slots.", execute});
     const tools = await context.getTools();
     const times = {slots_0: [], by_hand: []};
-    for (let round = 0; round < 201; round++) {
+    for (let round = 0; round < 101; round++) {
         for (const name of round % 2 ? ["slots_0", "by_hand"] : ["by_hand", "slots_0"]) {
             const tool = tools.find((tool) => tool.name === name);
             const start = performance.now();

@@ -16,7 +16,7 @@ from tests.servers import redis_server
 
 from .timing import Row, side_by_side, wsgi_request
 from .with_flask import by_hand, with_tools
-from .work import INPUT, Slot, find_slots
+from .work import INPUT, Slot, find_slots, find_times
 
 #: Ten times the work, with a fifth more for the caches of the processor.
 LINEAR = 12
@@ -29,9 +29,16 @@ def call(app: Flask, name: str, input: object = INPUT) -> Callable[[], bytes]:
 
 def requests() -> Iterator[Row]:
     plain, app = by_hand(), with_tools()
-    ours, usual = call(app, "slots_0"), wsgi_request(plain, "/slots", method="POST", json=INPUT)
-    assert json.loads(ours())["data"] == json.loads(usual())
-    yield Row("A read tool / the usual view", *side_by_side(ours, usual), 1.0)
+    tool(app, effect="read_only")(find_times)
+    for result, name, path in [
+        ("five records", "slots_0", "/slots"),
+        ("two strings", "find_times", "/times"),
+    ]:
+        ours, usual = call(app, name), wsgi_request(plain, path, method="POST", json=INPUT)
+        assert json.loads(ours())["data"] == json.loads(usual())
+        yield Row(
+            f"A read tool that gives {result} / the usual view", *side_by_side(ours, usual), 1
+        )
     bare = [wsgi_request(each, "/bare") for each in (app, plain)]
     yield Row("A request that touches no tool / no extension", *side_by_side(*bare), 1.05)
 
@@ -51,6 +58,7 @@ def script() -> Iterator[Row]:
         write(with_tools(out_of_scope=1000)),
         lambda: [bare() for _ in range(100)],
         repeats=1,
+        rounds=201,
     )
     yield Row("`webmcp_script()`, 20 tools / a bare request", few / 100, bares / 100, 2)
     yield Row("The same with 1,000 tools out of scope / with none", many / 100, few / 100, 1.05)
@@ -88,7 +96,9 @@ def growth() -> Iterator[Row]:
 
     slot = {"time": "10:30", "service": "intro", "seats": 2}
     calls = [call(app, "echo", {"slots": [slot] * count}) for count in (2000, 200)]
-    yield Row("A call with 2,000 records / 200", *side_by_side(*calls, repeats=1), LINEAR)
+    yield Row(
+        "A call with 2,000 records / 200", *side_by_side(*calls, repeats=1, rounds=101), LINEAR
+    )
 
 
 def stores() -> Iterator[Row]:

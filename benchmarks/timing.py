@@ -20,7 +20,7 @@ class Row(NamedTuple):
 
 
 def side_by_side(
-    *actions: Callable[[], object], repeats: int = 50, rounds: int = 101
+    *actions: Callable[[], object], repeats: int = 10, rounds: int = 1001
 ) -> list[float]:
     """Each action's median time in microseconds, over rounds that take them in turn."""
     times: list[list[float]] = [[] for _ in actions]

@@ -4,7 +4,7 @@ from flask import Blueprint, Flask, Response, jsonify, request
 
 from flask_webmcp import WebMCP, tool
 
-from .work import TOOLS, Query, find_slots
+from .work import TOOLS, Query, find_slots, find_times
 
 
 def by_hand() -> Flask:
@@ -17,6 +17,11 @@ def by_hand() -> Flask:
         query = Query.model_validate(request.get_json())
         found = find_slots(query.date, query.service, query.people)
         return jsonify([slot.model_dump(mode="json") for slot in found])
+
+    @app.post("/times")
+    def times() -> Response:
+        query = Query.model_validate(request.get_json())
+        return jsonify(find_times(query.date, query.service, query.people))
 
     return app
 

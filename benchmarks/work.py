@@ -29,3 +29,8 @@ def find_slots(date: datetime.date, service: str = "intro", people: int = 1) -> 
         people: How many are coming.
     """
     return [Slot(time=f"{hour}:30", service=service, seats=people) for hour in range(10, 15)]
+
+
+def find_times(date: datetime.date, service: str = "intro", people: int = 1) -> list[str]:
+    """Find free appointment times, with so small a result that only the overhead is left."""
+    return ["10:30", "14:30"]

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from functools import partial
 from time import perf_counter
 from typing import Any
 
-from flask import Flask, Response, session
+from flask import Flask, Response, after_this_request, session
+from werkzeug.datastructures import Headers
 
 from . import _failures, _wire
 from ._call import Call, current_call, tool_called
@@ -32,6 +34,7 @@ def note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
     """Receives ``got_request_exception``."""
     if (call := current_call()) is not None:
         call.error, call.crashed = exception, True
+        answer_later(app, call)
         # An exception that propagates gets no reply, so this is the end of the call.
         propagate = app.config["PROPAGATE_EXCEPTIONS"]
         if app.testing or app.debug if propagate is None else propagate:
@@ -43,6 +46,21 @@ def note_flash(app: Flask, message: object, category: str, **extra: Any) -> None
     if (call := current_call()) is not None:
         call.flashes.append(plain_text(message))
         call.flashed_error |= category in ("error", "danger", "warning")
+
+
+def blank_response(app: Flask) -> Response:
+    """What a function's view returns through its decorators, for ``answer`` to fill."""
+    # Adding a header is quicker than setting one, which first searches for it.
+    headers = Headers()
+    headers.add("Content-Type", "application/json")
+    return app.response_class(headers=headers)
+
+
+def answer_later(app: Flask, call: Call) -> None:
+    """An exception is on its way to the app's error handlers. Answer once they have replied."""
+    if not call.awaits_handler:
+        call.awaits_handler = True
+        after_this_request(partial(answer, app, call))
 
 
 def answer(app: Flask, call: Call, response: Response) -> Response:
@@ -61,10 +79,11 @@ def answer(app: Flask, call: Call, response: Response) -> Response:
         body = encode(envelope := shorten(envelope, limit))
     _finish(app, call, envelope)
 
-    if response is call.blank:
+    if response is call.blank and not response.response:
         # The usual case, spared a second response.
         response.headers.add(_wire.STATUS, envelope["status"])
-        response.set_data(body)
+        response.headers.add("Content-Length", str(len(body)))
+        response.response = [body]
         return response
     code = response.status_code
     fresh = replace(app, response, body, envelope["status"])

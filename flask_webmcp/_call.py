@@ -54,6 +54,8 @@ class Call:
     #: The last exception, and whether no error handler took it.
     error: Exception | None = None
     crashed: bool = False
+    #: Whether the answer is to be made from an error handler's reply.
+    awaits_handler: bool = False
     flashes: list[str] = field(default_factory=list)
     flashed_error: bool = False
     #: Whether the person is about to see the page that shows them, so that they must stay.
@@ -93,13 +95,18 @@ def current_call() -> Call | None:
 
 def outcome_of(value: Any, output: Output, tool: Definition) -> Json:
     """The envelope for what a function returned."""
-    result = value if isinstance(value, Result) else Result(value)
-    data = None if result.data is None else output.dump(result.data)
-    envelope: Json = {"status": result.status}
+    if isinstance(value, Result):
+        return _outcome_of_result(value, output, tool)
+    data = None if value is None else output.dump(value)
     if data is not None and data != []:
-        envelope["data"] = data
-    elif result.status == "ok" and (data is not None or tool.effect == "read_only"):
-        envelope["status"] = "empty"
+        return {"status": "ok", "data": data}
+    return {"status": "ok" if data is None and tool.effect != "read_only" else "empty"}
+
+
+def _outcome_of_result(result: Result[Any], output: Output, tool: Definition) -> Json:
+    envelope = outcome_of(result.data, output, tool)
+    if result.status != "ok":
+        envelope["status"] = result.status
     if result.message:
         envelope["message"] = str(result.message)
 

@@ -15,7 +15,8 @@ from flask import Flask, Request, Response, after_this_request, request, session
 from flask.typing import ResponseReturnValue
 
 from . import _routes, _wire
-from ._answer import answer, replace
+from ._answer import answer, answer_later, replace
+from ._body import refuse_size
 from ._call import KEY, Answered, Call
 from ._envelope import Json, encode, failure, invalid
 from ._input import Rejected
@@ -40,7 +41,7 @@ class Dispatcher:
         request = _current_request()
         environ, rule = request.environ, request.url_rule
         if _TOOL in environ or (rule is not None and rule.endpoint in self.registry.starters):
-            call = self._find_call(request)
+            call = None if rule is None else self._find_call(request, rule.endpoint)
             return self._carry(call, context) if call else self._turn_away(context)
         if _MANIFEST in environ and rule is not None:
             return _routes.refresh(partial(self.preprocess, *context))
@@ -52,9 +53,9 @@ class Dispatcher:
                 return self._carry(found, context) if isinstance(found, Call) else found
         return self.preprocess(*context)
 
-    def _find_call(self, request: Request) -> Call | None:
+    def _find_call(self, request: Request, endpoint: str) -> Call | None:
         registry = self.registry
-        if not self.app.config["WEBMCP_ENABLED"] or (endpoint := request.endpoint) is None:
+        if not self.app.config["WEBMCP_ENABLED"]:
             return None
         registry.complete()
         if (start := registry.starters.get(endpoint)) is not None:
@@ -70,31 +71,35 @@ class Dispatcher:
         gone = failure("not_found", "This tool is no longer offered. Reload the page.")
         return replace(self.app, Response(status=404), encode(gone), "not_found")
 
-    def _carry(self, call: Call, context: tuple[Any, ...]) -> Any:
-        app, request = self.app, call.request
+    def _carry(self, call: Call, context: tuple[Any, ...]) -> Response:
+        request = call.request
         request.environ[KEY] = call
-        after_this_request(partial(answer, app, call))
         call.url_values = dict(request.view_args or ())
         if call.keeps_session or call.tool.effect != "read_only":
             call.session = {**session, "_flashes": list(session.get("_flashes", ()))}
         try:
-            call.verdict = _refuse_sender(request) or _refuse_size(app, request)
-            # These run for a refused call too, because after_request functions count on them.
-            reply = self.preprocess(*context)
-            if call.verdict is not None:
-                return app.response_class()
-            if reply is None:
-                reply = call.run(partial(app.dispatch_request, *context))
-            return reply if isinstance(reply, Response) else app.make_response(reply)
-        except Answered as answered:
-            call.verdict = answered.envelope
-            return app.response_class()
-        except Rejected as rejected:
-            call.verdict = invalid(rejected.fields)
-            return app.response_class()
+            return answer(self.app, call, self._reply(call, context))
         except Exception as error:
             call.error = error
+            answer_later(self.app, call)
             raise
+
+    def _reply(self, call: Call, context: tuple[Any, ...]) -> Response:
+        """The app's reply, or an empty one if the call has a verdict."""
+        app, request = self.app, call.request
+        try:
+            call.verdict = _refuse_sender(request) or refuse_size(app, request)
+            # These run for a refused call too, because after_request functions count on them.
+            reply = self.preprocess(*context)
+            if call.verdict is None:
+                if reply is None:
+                    reply = call.run(partial(app.dispatch_request, *context))
+                return reply if isinstance(reply, Response) else app.make_response(reply)
+        except Answered as answered:
+            call.verdict = answered.envelope
+        except Rejected as rejected:
+            call.verdict = invalid(rejected.fields)
+        return app.response_class()
 
     def _send_trial_token(self, response: Any) -> Any:
         config = self.app.config
@@ -111,16 +116,3 @@ def _refuse_sender(request: Request) -> Json | None:
     if _TOOL in environ or _FORM in environ or request.is_json:
         return None
     return failure("invalid_input", "Send the input as application/json.")
-
-
-def _refuse_size(app: Flask, request: Request) -> Json | None:
-    limit = app.config["WEBMCP_MAX_INPUT_BYTES"]
-    size = request.content_length
-    # Only a person can have attached a file, so the app's own limit is the one for that.
-    uploads = _FORM in request.environ and request.mimetype == "multipart/form-data"
-    if uploads or (size is not None and size <= limit):
-        return None
-    request.max_content_length = min(limit + 1, request.max_content_length or limit + 1)
-    if size is None and len(request.get_data()) <= limit:
-        return None
-    return invalid({"": f"The input is larger than {limit} bytes. Send less."})

@@ -71,8 +71,8 @@ class Placement:
         raise NotImplementedError
 
     def start(self, request: Request) -> Call | None:
-        """The call that a request to the endpoint carries, if it is one."""
-        raise NotImplementedError
+        """The call that a request carries, where the endpoint also takes other requests."""
+        return None
 
 
 class Registry:

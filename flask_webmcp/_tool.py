@@ -21,6 +21,8 @@ from werkzeug.wrappers import Response
 
 from . import _gate, _wire
 from ._annotations import type_hints
+from ._answer import blank_response
+from ._body import read_body
 from ._call import Call, current_call, outcome_of
 from ._definition import Definition, Effect, Scope, define
 from ._envelope import Json
@@ -123,6 +125,7 @@ class _Function:
                 raise RuntimeError(f"The view of {tool.name!r} runs only for a call of the tool.")
             return call.invoke(url_values)
 
+        self.bare_view = view
         self.view: Callable[..., Any] = view
         for decorator in decorators:
             self.view = decorator(self.view)
@@ -165,7 +168,7 @@ class _Function:
                 )
         route = _Route(self.tool, app, endpoint, self, place)
         registry.add(route)
-        registry.starters[endpoint] = route.start
+        registry.starters[endpoint] = functools.partial(_FunctionCall, route)
         target.add_url_rule(
             # A browser would fold the names "." and ".." into the path.
             f"{_wire.PREFIX}/tools/{name if name.strip('.') else '~' + name}",
@@ -214,19 +217,23 @@ class _Route(Placement):
         values = page_values() if names else {}
         return url_for(self.endpoint, **{name: values[name] for name in names if name in values})
 
-    def start(self, request: Request) -> Call | None:
-        return _FunctionCall(self, request) if request.endpoint == self.endpoint else None
-
 
 class _FunctionCall(Call):
     def __init__(self, route: _Route, request: Request) -> None:
         super().__init__(route.tool, request)
         self.route = route
 
+    def run(self, dispatch: Callable[[], Any]) -> Any:
+        route = self.route
+        if route.app.view_functions[route.endpoint] is route.function.bare_view:
+            # With no decorator in between, Flask's dispatch would only lead back here.
+            return self.invoke(self.request.view_args or {})
+        return dispatch()
+
     def invoke(self, url_values: Json) -> Any:
         app, function, signature = self.route.app, self.route.function, self.route.signature
         _gate.check_offered(self)
-        reading = signature.input.read(parse(self.request.get_data()))
+        reading = signature.input.read(parse(read_body(self.request)))
         self.input = reading.echo
         arguments = signature.arguments(reading.value, self.url_values | url_values)
         _gate.admit(self, reading.given, arguments)
@@ -242,7 +249,7 @@ class _FunctionCall(Call):
             return value
         self.returned = True
         self.outcome = outcome_of(value, function.output, self.tool)
-        self.blank = app.response_class(content_type="application/json")
+        self.blank = blank_response(app)
         return self.blank
 
     def interpret(self, response: AppResponse, failed: Json | None) -> Json:

@@ -31,10 +31,12 @@ def running(command, **options):
 def gunicorn(app_spec, *, workers, env=None, options=()):
     """Serve ``module:app``. Requests wait on the open socket until a worker is up."""
     with socket.create_server(("127.0.0.1", 0), backlog=512) as listener:
+        # Gunicorn sets this too, but not in time for a connection that is already waiting.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         command = [sys.executable, "-m", "gunicorn", "--bind", f"fd://{listener.fileno()}"]
         command += ["--workers", str(workers), "--log-level", "error", "--graceful-timeout", "1"]
         with running(
-            [*command, *options, app_spec],
+            [*command, "--no-control-socket", *options, app_spec],
             cwd=ROOT,
             env={**os.environ, **(env or {})},
             pass_fds=[listener.fileno()],

@@ -18,14 +18,17 @@ _SECRET = re.compile(
 
 def masked(value: Any, names: Collection[str] = ()) -> Any:
     """Hide the values that have one of these names, or a name that says it is a secret."""
-    if isinstance(value, dict):
-        return {
-            name: MASK
-            if item is not None and (name in names or _is_secret(name[:100]))
-            else masked(item, names)
-            for name, item in value.items()
-        }
-    return [masked(item, names) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [masked(item, names) for item in value]
+    if not isinstance(value, dict):
+        return value
+    shown = dict(value)
+    for name, item in value.items():
+        if item is not None and (name in names or _is_secret(name[:100])):
+            shown[name] = MASK
+        elif isinstance(item, (dict, list)):
+            shown[name] = masked(item, names)
+    return shown
 
 
 def password_names(schema: Any) -> Iterator[str]:

@@ -1,0 +1,41 @@
+"""The body of a call's request."""
+
+from __future__ import annotations
+
+from io import BytesIO
+
+from flask import Flask, Request
+
+from . import _wire
+from ._envelope import Json, invalid
+
+_FORM = _wire.environ_key(_wire.FORM)
+
+
+def refuse_size(app: Flask, request: Request) -> Json | None:
+    limit = app.config["WEBMCP_MAX_INPUT_BYTES"]
+    size = _declared_size(request)
+    # Only a person can have attached a file, so the app's own limit is the one for that.
+    uploads = _FORM in request.environ and request.mimetype == "multipart/form-data"
+    if uploads or (size is not None and size <= limit):
+        return None
+    request.max_content_length = min(limit + 1, request.max_content_length or limit + 1)
+    if size is None and len(request.get_data()) <= limit:
+        return None
+    return invalid({"": f"The input is larger than {limit} bytes. Send less."})
+
+
+def read_body(request: Request) -> bytes:
+    """``request.get_data()``. One read of a known size spares a call a tenth of its overhead."""
+    size, limit = _declared_size(request), request.max_content_length
+    if size is not None and (limit is None or size <= limit) and "stream" not in vars(request):
+        body: bytes = request.environ["wsgi.input"].read(size)
+        request.stream = BytesIO(body)
+        return body
+    return request.get_data()
+
+
+def _declared_size(request: Request) -> int | None:
+    text = request.environ.get("CONTENT_LENGTH", "")
+    is_plain = len(text) < 20 and text.isdecimal()
+    return int(text) if is_plain and "HTTP_TRANSFER_ENCODING" not in request.environ else None
