@@ -23,29 +23,32 @@ WHEN_REGISTERED = f"""window.registered = new Promise((resolve) => {{
     let count = 0;
     document.modelContext.ontoolchange = () => ++count === {TOOLS} && resolve(performance.now());
 }})"""
-# The clock is coarse, so each sample is a batch of calls.
 TIME_CALLS = """async (input) => {
     const context = document.modelContext;
     const execute = async (input) => {
-        const headers = {"Content-Type": "application/json"};
-        return (await fetch("/slots", {method: "POST", headers, body: JSON.stringify(input)})).json();
+        const [headers, body] = [{"Content-Type": "application/json"}, JSON.stringify(input)];
+        return (await fetch("/slots", {method: "POST", headers, body})).json();
     };
-    await context.registerTool({name: "by_hand", description: "Find slots.", execute});
+    const [{description, inputSchema}] = await context.getTools();
+    await context.registerTool({name: "by_hand", description, inputSchema, execute});
     const tools = await context.getTools();
     const times = {slots_0: [], by_hand: []};
-    for (let round = 0; round < 101; round++) {
+    for (let round = 0; round < 2000; round++) {
         for (const name of round % 2 ? ["slots_0", "by_hand"] : ["by_hand", "slots_0"]) {
             const tool = tools.find((tool) => tool.name === name);
             const start = performance.now();
-            for (let call = 0; call < 10; call++) {
-                const answer = await context.executeTool(tool, input);
-                if (!answer.includes("14:30")) throw new Error(answer);
-            }
-            times[name].push((performance.now() - start) / 10);
+            const answer = await context.executeTool(tool, input);
+            times[name].push(performance.now() - start);
+            if (!answer.includes("14:30")) throw new Error(answer);
         }
     }
     return Object.values(times);
 }"""
+
+
+def middle_mean(times: list[float]) -> float:
+    """The mean of the middle half. A page's clock is too coarse for a median."""
+    return statistics.mean(sorted(times)[len(times) // 4 : -len(times) // 4])
 
 
 def first_visit(browser: Browser, url: str) -> float:
@@ -63,7 +66,7 @@ def calls(browser: Browser, url: str) -> list[float]:
         page = context.new_page()
         page.goto(url)
         page.evaluate("registered")
-        return [statistics.median(times) for times in page.evaluate(TIME_CALLS, INPUT)]
+        return [middle_mean(times) for times in page.evaluate(TIME_CALLS, INPUT)]
 
 
 def in_chromium() -> Iterator[Row]:

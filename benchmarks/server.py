@@ -6,7 +6,6 @@ import json
 import tempfile
 import tracemalloc
 from collections.abc import Callable, Iterator
-from functools import partial
 from importlib.resources import files
 
 from flask import Flask
@@ -82,8 +81,11 @@ def growth() -> Iterator[Row]:
         del app
         return held / 1e6
 
-    times = side_by_side(partial(start, 1000), partial(start, 100), repeats=1, rounds=5)
-    yield Row("Start-up, 1,000 tools / 100", times[0] / 1000, times[1] / 1000, LINEAR, "ms")
+    # Ten small apps are kept, so that both sides give the garbage collector the same work.
+    one, ten = side_by_side(
+        lambda: start(1000), lambda: [start(100) for _ in range(10)], repeats=1, rounds=7
+    )
+    yield Row("Start-up, 1,000 tools / 100", one / 1000, ten / 10_000, LINEAR, "ms")
     yield Row("Memory, 1,000 tools / 100", memory(1000), memory(100), LINEAR, "MB")
 
     app = with_tools(0)
