@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
-from functools import partial
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any
 
-from flask import Flask, Response, after_this_request, session
+from flask import Flask, Response, session
 from werkzeug.datastructures import Headers
+from werkzeug.exceptions import HTTPException
 
 from . import _failures, _wire
 from ._call import Call, current_call, tool_called
-from ._envelope import Json, encode, http_code
+from ._envelope import SUCCESSES, Json, encode, http_code
 from ._shorten import shorten
 from ._wtforms import plain_text
 
-_OF_THE_BODY = {
+_NOT_KEPT = {
     "content-disposition",
     "content-encoding",
     "content-length",
@@ -25,6 +26,8 @@ _OF_THE_BODY = {
     "last-modified",
     "location",
     "refresh",
+    # A browser would hold the call until the person had answered its password prompt.
+    "www-authenticate",
 }
 #: Keys of ``_page`` that mark a reply as one step of a call, and not its end.
 _STEPS = {"confirm", "send"}
@@ -33,8 +36,10 @@ _STEPS = {"confirm", "send"}
 def note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
     """Receives ``got_request_exception``."""
     if (call := current_call()) is not None:
+        # Flask-RESTful and its kin send the signal for ordinary refusals too.
+        if isinstance(exception, HTTPException):
+            return call.note(exception)
         call.error, call.crashed = exception, True
-        answer_later(app, call)
         # An exception that propagates gets no reply, so this is the end of the call.
         propagate = app.config["PROPAGATE_EXCEPTIONS"]
         if app.testing or app.debug if propagate is None else propagate:
@@ -56,30 +61,60 @@ def blank_response(app: Flask) -> Response:
     return app.response_class(headers=headers)
 
 
-def answer_later(app: Flask, call: Call) -> None:
-    """An exception is on its way to the app's error handlers. Answer once they have replied."""
-    if not call.awaits_handler:
-        call.awaits_handler = True
-        after_this_request(partial(answer, app, call))
-
-
-def answer(app: Flask, call: Call, response: Response) -> Response:
-    """Runs before the app's ``after_request`` functions, and again if one of them raises."""
-    envelope = _judge(call, response)
-    if call.input is not None:
-        envelope = {"status": envelope["status"], "input": call.input, **envelope}
-    if call.flashes:
-        envelope["messages"] = list(call.flashes)
-    envelope = call.deliver(response, envelope)
-    if (call.flashes or call.session) and not call.shows_flashes:
-        _withdraw_flashes(call)
-
+def answer(
+    app: Flask, call: Call, response: Response, process: Callable[[Response], Response]
+) -> Response:
+    """``process`` runs the app's ``after_request`` functions. If one raises, this runs again."""
+    envelope = _envelope_for(call, response)
     body = encode(envelope)
     if len(body) > (limit := app.config["WEBMCP_MAX_OUTPUT_CHARS"]):
         body = encode(envelope := shorten(envelope, limit))
-    _finish(app, call, envelope)
+    if call.endings:
+        call.session_left = dict(session)
 
-    if response is call.blank and not response.response:
+    response = _filled(app, call, response, envelope, body)
+    code, content = response.status_code, response.response
+    try:
+        response = process(response)
+    except Exception:
+        if call.crashed:
+            _finish(app, call, envelope)
+        raise
+
+    if response.status_code != code and envelope["status"] in SUCCESSES:
+        # A commit has failed there, or a late guard has refused.
+        envelope = _with_input(call, _failures.overruled(call, response))
+        body, code, content = encode(envelope), http_code(envelope), ()
+    if response.response is not content and not (response.content_encoding and content):
+        # Functions that wrap all JSON, or that put a page in place of each error, do this.
+        response = replace(app, response, body, envelope["status"])
+        response.status_code = code
+    _finish(app, call, envelope)
+    return response
+
+
+def _envelope_for(call: Call, response: Response) -> Json:
+    envelope = _with_input(call, _judge(call, response))
+    if call.flashes and (messages := _without_exception_text(call)):
+        envelope["messages"] = messages
+    envelope = call.deliver(response, envelope)
+    if (call.flashes or call.rendered) and not call.shows_flashes:
+        _withdraw_flashes(call)
+    return envelope
+
+
+def _with_input(call: Call, envelope: Json) -> Json:
+    echo = {} if call.input is None else {"input": call.input}
+    return {"status": envelope["status"], **echo, **envelope}
+
+
+def _without_exception_text(call: Call) -> list[str]:
+    text = "" if isinstance(call.error, HTTPException | None) else str(call.error)
+    return [message for message in call.flashes if not (text and text in message)]
+
+
+def _filled(app: Flask, call: Call, response: Response, envelope: Json, body: bytes) -> Response:
+    if response is call.blank and call.error is None and not response.response:
         # The usual case, spared a second response.
         response.headers.add(_wire.STATUS, envelope["status"])
         response.headers.add("Content-Length", str(len(body)))
@@ -93,7 +128,7 @@ def answer(app: Flask, call: Call, response: Response) -> Response:
 
 def replace(app: Flask, response: Response, body: bytes, status: str) -> Response:
     """A response with our body, and with the cookies and other headers of the app's."""
-    kept = [(name, value) for name, value in response.headers if name.lower() not in _OF_THE_BODY]
+    kept = [(name, value) for name, value in response.headers if name.lower() not in _NOT_KEPT]
     fresh = app.response_class(body, response.status_code, kept, "application/json")
     fresh.headers[_wire.STATUS] = status
     fresh.headers["Cache-Control"] = "no-store"
@@ -110,8 +145,8 @@ def _judge(call: Call, response: Response) -> Json:
 
 
 def _finish(app: Flask, call: Call, envelope: Json) -> None:
-    if call.settle is not None:
-        call.settle(envelope)
+    for ending in call.endings:
+        ending(envelope)
     if tool_called.receivers and _STEPS.isdisjoint(envelope.get("_page", ())):
         try:
             tool_called.send(
@@ -131,7 +166,10 @@ def _finish(app: Flask, call: Call, envelope: Json) -> None:
 def _withdraw_flashes(call: Call) -> None:
     """The agent has the call's flashes. The person keeps those that were waiting before it."""
     waiting = session.get("_flashes", [])
-    earlier = waiting[: -len(call.flashes)] if call.session is None else call.session["_flashes"]
+    if call.rendered and call.session is not None:
+        earlier = call.session.get("_flashes", [])
+    else:
+        earlier = waiting[: -len(call.flashes)]
     if earlier != waiting:
         session["_flashes"] = earlier
         if not earlier:

@@ -8,6 +8,7 @@ from flask import Flask, Request
 
 from . import _wire
 from ._envelope import Json, invalid
+from ._input import Rejected
 
 _FORM = _wire.environ_key(_wire.FORM)
 
@@ -31,8 +32,14 @@ def read_body(request: Request) -> bytes:
     if size is not None and (limit is None or size <= limit) and "stream" not in vars(request):
         body: bytes = request.environ["wsgi.input"].read(size)
         request.stream = BytesIO(body)
-        return body
-    return request.get_data()
+    else:
+        body = request.get_data()
+    if size and not body:
+        # Taking this for an empty input would run the function with its defaults.
+        if not request.is_json:
+            raise Rejected({"": "Send the input as application/json."})
+        raise RuntimeError("The call's body is gone. Read it only with request.get_data().")
+    return body
 
 
 def _declared_size(request: Request) -> int | None:

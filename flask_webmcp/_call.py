@@ -11,7 +11,8 @@ from blinker import Namespace
 from flask import Request, Response, has_request_context, render_template, request
 
 from ._definition import Definition
-from ._envelope import Json
+from ._envelope import Json, invalid
+from ._input import Rejected
 from ._output import Output
 from ._result import Result
 
@@ -28,6 +29,8 @@ class Answered(Exception):
     """Ends a call with this envelope, before the app's own code has run."""
 
     def __init__(self, envelope: Json) -> None:
+        # No arguments, so that a guard that reports ``str(error)`` gives nothing away.
+        super().__init__()
         self.envelope = envelope
 
 
@@ -51,29 +54,46 @@ class Call:
     verdict: Json | None = None
     #: What the app's function answered. It stands unless something fails afterwards.
     outcome: Json | None = None
-    #: The last exception, and whether no error handler took it.
+    #: The exception that decides the answer, and whether no error handler took it.
     error: Exception | None = None
     crashed: bool = False
-    #: Whether the answer is to be made from an error handler's reply.
-    awaits_handler: bool = False
     flashes: list[str] = field(default_factory=list)
     flashed_error: bool = False
+    #: Whether a view rendered a page, which takes the flashes that were waiting for the person.
+    rendered: bool = False
     #: Whether the person is about to see the page that shows them, so that they must stay.
     shows_flashes: bool = False
     #: The empty response that was made to be filled with the outcome.
     blank: Response | None = None
 
-    #: Records the envelope in the once-only store, when the call holds a claim there.
-    settle: Callable[[Json], None] | None = None
+    #: What is left to write to the store, once the envelope is final.
+    endings: tuple[Callable[[Json], None], ...] = ()
+    #: The session as the app's function left it, before any ``after_request`` function.
+    session_left: Json | None = None
 
     #: Whether to note the session even for a read. That has a cost.
     keeps_session = False
     #: Whether a refusal by the app's function is known to have changed nothing.
     refuses_cleanly = True
+    #: Whether an error handler's words are meant for this URL's callers, and so are passed on.
+    quotes_handlers = False
 
     @property
     def may_have_written(self) -> bool:
         return self.began and self.tool.effect != "read_only"
+
+    def note(self, error: Exception) -> None:
+        """See an exception before the app's decorators do, since they may swallow or replace it."""
+        if isinstance(error, Answered):
+            self.verdict = error.envelope
+        elif isinstance(error, Rejected):
+            self.verdict = invalid(error.fields)
+        elif self.error is None or not self.may_have_written:
+            self.error = error
+
+    def to_confirm(self) -> Json:
+        """The input for the default confirmation text."""
+        return self.input or {}
 
     def run(self, dispatch: Callable[[], Any]) -> Any:
         """Run the view, once the app's ``before_request`` functions have let the request by."""
@@ -105,8 +125,8 @@ def outcome_of(value: Any, output: Output, tool: Definition) -> Json:
 
 def _outcome_of_result(result: Result[Any], output: Output, tool: Definition) -> Json:
     envelope = outcome_of(result.data, output, tool)
-    if result.status != "ok":
-        envelope["status"] = result.status
+    if result._status != "ok":
+        envelope["status"] = result._status
     if result.message:
         envelope["message"] = str(result.message)
 

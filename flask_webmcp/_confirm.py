@@ -8,12 +8,14 @@ from __future__ import annotations
 import hmac
 import json
 import secrets
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any, NoReturn
 
 from ._call import Answered, Call
 from ._digest import fingerprint, key_for
 from ._envelope import Json, failure
-from ._store import Store
+from ._store import Store, StoreError
 
 #: Longer than the dialog waits for the person.
 SECONDS_VALID = 300
@@ -26,17 +28,25 @@ def text_for(call: Call, arguments: Json, run: Any) -> str:
     lines = [
         # As JSON, a value cannot start a line that looks like another parameter.
         f"{name}: {json.dumps(value, ensure_ascii=False)}"
-        for name, value in (call.input or {}).items()
+        for name, value in call.to_confirm().items()
         if value is not None
     ]
     return "\n".join([call.tool.label, *lines])
 
 
-def ask(store: Store, text: str, facts: object) -> NoReturn:
+def ask(call: Call, store: Store, text: str, facts: Callable[[], object]) -> NoReturn:
     """Answer with the question. To a client that cannot put it, the call was declined."""
     approval = secrets.token_urlsafe()
-    issued_for = fingerprint(approval, facts, text).encode()
-    store.put(key_for("approval", approval), issued_for, SECONDS_VALID)
+    key, issued_for = key_for("approval", approval), fingerprint(approval, facts(), text)
+    store.put(key, issued_for.encode(), SECONDS_VALID)
+
+    def follow_session(envelope: Json) -> None:
+        """The next request arrives with the session as ``after_request`` functions leave it."""
+        if (now := fingerprint(approval, facts(), text)) != issued_for:
+            with suppress(StoreError):
+                store.put(key, now.encode(), SECONDS_VALID)
+
+    call.endings += (follow_session,)
     raise Answered(failure("declined", _page={"confirm": {"text": text, "approval": approval}}))
 
 

@@ -18,6 +18,7 @@ Scope = Literal["blueprint", "site"]
 
 NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
+_IN_SECTION = re.compile(r"^([\s:@]|---|>>>|\w+( \w+)?:$|\w+ : )", re.MULTILINE)
 _EFFECTS = {
     "read_only": "Read-only.",
     "write": "Changes data.",
@@ -59,8 +60,8 @@ class Definition:
             "name": self.name,
             "title": self.label,
             "description": f"{_as_sentence(str(self.description))} {_EFFECTS[self.effect]}",
-            # A copy, with its lazy strings resolved.
-            "inputSchema": json.loads(json.dumps(schema, default=str)),
+            # A copy, with its lazy strings resolved and nothing that a browser cannot parse.
+            "inputSchema": json.loads(json.dumps(schema, default=str), parse_constant=str),
             "annotations": annotations,
             "effect": self.effect,
         }
@@ -74,7 +75,7 @@ def define(
     docstring = docstring_parser.parse(inspect.getdoc(function) or "")
     tool = Definition(
         name=function.__name__ if name is None else str(name),
-        description=(docstring.description or "").strip() if description is None else description,
+        description=_prose(function, docstring) if description is None else description,
         parameters={
             parameter.arg_name: " ".join(parameter.description.split())
             for parameter in docstring.params
@@ -85,6 +86,17 @@ def define(
     if mistake := _mistake(tool):
         raise ValueError(f"The tool {tool.name!r} {mistake}")
     return tool
+
+
+def _prose(function: Callable[..., Any], docstring: docstring_parser.Docstring) -> str:
+    """The docstring outside its sections. The parser drops what follows the first of them."""
+    opening = (docstring.description or "").strip()
+    later = [
+        paragraph
+        for paragraph in (inspect.getdoc(function) or "").split("\n\n")
+        if paragraph not in opening and not _IN_SECTION.search(paragraph)
+    ]
+    return "\n\n".join([opening, *later])
 
 
 def _mistake(tool: Definition) -> str | None:

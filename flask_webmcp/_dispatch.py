@@ -1,24 +1,27 @@
 """Notice the requests that are calls, and see each one through.
 
-This takes the place of the app's ``preprocess_request``. From there it runs before every
-``before_request`` function, whatever the order of set-up, and sees every exception on its way to
-the app's error handlers. Any other request passes through after a few look-ups.
+This wraps the app's ``preprocess_request`` and ``process_response``. So it runs before every
+``before_request`` function and around every ``after_request`` function, whatever the order of
+set-up, and sees every exception on its way to the app's error handlers. Any other request passes
+through after a few look-ups.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from typing import Any
 
 from flask import Flask, Request, Response, after_this_request, request, session
 from flask.typing import ResponseReturnValue
+from werkzeug.routing import RequestRedirect
 
 from . import _routes, _wire
-from ._answer import answer, answer_later, replace
+from ._answer import answer, replace
 from ._body import refuse_size
 from ._call import KEY, Answered, Call
-from ._envelope import Json, encode, failure, invalid
+from ._envelope import Json, encode, failure
 from ._input import Rejected
 from ._registry import Registry
 
@@ -34,16 +37,17 @@ class Dispatcher:
         self.app = app
         self.registry = registry
         self.preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
+        self.process: Callable[..., Response] = app.process_response
         #: Looks at every other request, and may find a call in it or answer it.
         self.forms: Callable[[Request, Callable[[], object]], Call | Response | None] | None = None
 
-    def __call__(self, *context: Any) -> ResponseReturnValue | None:
+    def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
         request = _current_request()
         environ, rule = request.environ, request.url_rule
         if _TOOL in environ or (rule is not None and rule.endpoint in self.registry.starters):
             call = None if rule is None else self._find_call(request, rule.endpoint)
             return self._carry(call, context) if call else self._turn_away(context)
-        if _MANIFEST in environ and rule is not None:
+        if _MANIFEST in environ and not isinstance(request.routing_exception, RequestRedirect):
             return _routes.refresh(partial(self.preprocess, *context))
         if self.app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"]:
             after_this_request(self._send_trial_token)
@@ -52,6 +56,13 @@ class Dispatcher:
             if found is not None:
                 return self._carry(found, context) if isinstance(found, Call) else found
         return self.preprocess(*context)
+
+    def process_response(self, *arguments: Any) -> Response:
+        call = _current_request().environ.get(KEY)
+        if call is None:
+            return self.process(*arguments)
+        *context, response = arguments
+        return answer(self.app, call, response, partial(self.process, *context))
 
     def _find_call(self, request: Request, endpoint: str) -> Call | None:
         registry = self.registry
@@ -72,21 +83,12 @@ class Dispatcher:
         return replace(self.app, Response(status=404), encode(gone), "not_found")
 
     def _carry(self, call: Call, context: tuple[Any, ...]) -> Response:
-        request = call.request
+        """The app's reply, or an empty one if the call has a verdict."""
+        app, request = self.app, call.request
         request.environ[KEY] = call
         call.url_values = dict(request.view_args or ())
         if call.keeps_session or call.tool.effect != "read_only":
-            call.session = {**session, "_flashes": list(session.get("_flashes", ()))}
-        try:
-            return answer(self.app, call, self._reply(call, context))
-        except Exception as error:
-            call.error = error
-            answer_later(self.app, call)
-            raise
-
-    def _reply(self, call: Call, context: tuple[Any, ...]) -> Response:
-        """The app's reply, or an empty one if the call has a verdict."""
-        app, request = self.app, call.request
+            call.session = deepcopy(dict(session))
         try:
             call.verdict = _refuse_sender(request) or refuse_size(app, request)
             # These run for a refused call too, because after_request functions count on them.
@@ -95,10 +97,10 @@ class Dispatcher:
                 if reply is None:
                     reply = call.run(partial(app.dispatch_request, *context))
                 return reply if isinstance(reply, Response) else app.make_response(reply)
-        except Answered as answered:
-            call.verdict = answered.envelope
-        except Rejected as rejected:
-            call.verdict = invalid(rejected.fields)
+        except Exception as error:
+            call.note(error)
+            if not isinstance(error, Answered | Rejected):
+                raise
         return app.response_class()
 
     def _send_trial_token(self, response: Any) -> Any:

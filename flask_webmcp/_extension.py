@@ -49,7 +49,10 @@ class WebMCP:
         for helper in (webmcp_script, webmcp_form, webmcp_param):
             # Globals, unlike context processors, reach imported macros.
             app.add_template_global(partial(helper, app), helper.__name__)
-        app.preprocess_request = dispatcher  # type: ignore[method-assign]
+        vars(app).update(
+            preprocess_request=dispatcher.preprocess_request,
+            process_response=dispatcher.process_response,
+        )
         got_request_exception.connect(_answer.note_crash, app)
         message_flashed.connect(_answer.note_flash, app)
         template_rendered.connect(_replies.note_forms, app)

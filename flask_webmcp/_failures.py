@@ -49,12 +49,31 @@ def classify(call: Call, response: Response) -> Json | None:
 
     # An app's handler may answer with any code, 200 included, so the exception's own comes first.
     if isinstance(error, HTTPException) and (error.code or 0) >= 400:
-        return _by_code(call, error.code or 0, _description(error), response)
+        words = _description(error) or _handlers_words(call, error, response)
+        return _by_code(call, error.code or 0, words, response)
     if error is None or isinstance(error, HTTPException):
         code = response.status_code
+        if code == 503 and call.may_have_written and not call.refuses_cleanly:
+            return broken(call)
         return _by_code(call, code, words_of(response), response) if code >= 400 else None
     # A handler for all exceptions, or one that reports a fault, cannot know that nothing changed.
     if call.may_have_written and not (response.status_code < 500 and _has_own_handler(error)):
+        return broken(call)
+    words = _handlers_words(call, error, response) if _has_own_handler(error) else None
+    return signed_out(response) or _by_code(call, response.status_code, words, response)
+
+
+def turned_away(call: Call, response: Response) -> Json | None:
+    """The failure for a guard's redirect, if the reply is one."""
+    if not (response.location and 300 <= response.status_code < 400):
+        return None
+    words = "The site sends this person to another page first. Tell them."
+    return signed_out(response) or {**broken(call, words), "location": response.location}
+
+
+def overruled(call: Call, response: Response) -> Json:
+    """The failure for a success whose status code an ``after_request`` function has changed."""
+    if call.may_have_written:
         return broken(call)
     return signed_out(response) or _by_code(call, response.status_code, None, response)
 
@@ -110,6 +129,13 @@ def _description(error: HTTPException) -> str | None:
     if isinstance(description, dict | list) or description in (None, standard):
         return None
     return str(description)[:_MAX_WORDS]
+
+
+def _handlers_words(call: Call, error: Exception, response: Response) -> str | None:
+    if not (call.quotes_handlers and response.is_json and 400 <= response.status_code < 500):
+        return None
+    words = words_of(response)
+    return None if words == getattr(type(error), "description", None) else words
 
 
 def _has_own_handler(error: Exception) -> bool:

@@ -61,5 +61,4 @@ def _admit_write(call: Call, given: object, arguments: Json) -> None:
         once.recall()
     text = _confirm.text_for(call, arguments, current_app.ensure_sync)
     if not (approval and _confirm.redeem(store, approval, text, facts)):
-        # The next request arrives with the session as it is now.
-        _confirm.ask(store, text, [_login.identity(dict(session)), subject])
+        _confirm.ask(call, store, text, lambda: [_login.identity(dict(session)), subject])

@@ -76,9 +76,7 @@ class Page:
                     entries[name] = self.entry(placement)
                 except Absent as absent:
                     self.left_off[name] = str(absent)
-        rule = self.request.url_rule
-        if rule is not None and "GET" in (rule.methods or ()):
-            about["page"] = self.root + quote(self.request.path)
+        about["page"] = self.root + quote(self.request.path)
         about["include"] = urlencode([("include", name) for name in self.include])
         if (report := self.registry.inspect(self)) is not None:
             about["inspector"] = report
@@ -126,6 +124,6 @@ class Page:
     def _url_values(self) -> Json:
         """The page's URL variables. They are matched again, since preprocessors pop them."""
         adapter = self.app.create_url_adapter(self.request)
-        if adapter is None or self.request.url_rule is None:
+        if adapter is None or (rule := self.request.url_rule) is None:
             return {}
-        return dict(adapter.match()[1])
+        return dict(adapter.match(method=min((rule.methods or {"GET"}) - {"OPTIONS"}))[1])

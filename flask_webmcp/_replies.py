@@ -4,11 +4,9 @@ from __future__ import annotations
 
 import functools
 import inspect
-import json
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from html.parser import HTMLParser
 from typing import Any
 from urllib.parse import quote, urljoin
 
@@ -19,11 +17,10 @@ from ._call import Call, current_call, outcome_of
 from ._envelope import Json, failure, invalid
 from ._failures import CSRF_REFUSED, signed_out, words_of
 from ._output import Output
+from ._reply_data import describes_page, errors_in, json_of, linked_data, reports_failure, text_of
 from ._result import Result
 from ._wrappers import View, wrap_innermost
 
-#: JSON-LD that describes the site, and so says nothing about a request.
-_SITE_WIDE = ("WebSite", "Organization", "BreadcrumbList", "SiteNavigationElement")
 _ANY = Output()
 
 
@@ -45,6 +42,9 @@ def set_result(result: Result[Any] | Any) -> None:
 def note_forms(app: Flask, context: Json, **extra: Any) -> None:
     """Receives ``template_rendered``, the one place where a view shows its form's errors."""
     if isinstance(call := current_call(), ViewCall):
+        call.rendered = True
+        if isinstance(error := context.get("error"), str) and error and call.error is None:
+            call.shown_error = _wtforms.plain_text(error)
         call.forms.extend(
             value
             for value in context.values()
@@ -58,10 +58,13 @@ class ViewCall(Call):
 
     #: The rendered WTForms forms that have errors.
     forms: list[Any] = field(default_factory=list)
+    #: A template's ``error`` variable, by which many views without WTForms refuse.
+    shown_error: str | None = None
     #: Whether the agent names nested fields by dotted path, and not as the HTML does.
     dotted_fields = True
     keeps_session = True
     refuses_cleanly = False
+    quotes_handlers = True
 
     def admit(self) -> None:
         """Pass the gate. It stands beneath the view's decorators, so that its guards come first."""
@@ -102,18 +105,24 @@ class ViewCall(Call):
         return f"{path}?{request.query_string.decode('latin-1')}" if request.query_string else path
 
     def _gated(self, view: View) -> View:
-        def enter() -> None:
-            if not self.began:
-                self.admit()
-                _watch_form(self.request)
+        @contextmanager
+        def entered() -> Iterator[None]:
+            try:
+                if not self.began:
+                    self.admit()
+                    _watch_form(self.request)
+                yield
+            except Exception as error:
+                self.note(error)
+                raise
 
         def gated(*args: Any, **kwargs: Any) -> Any:
-            enter()
-            return view(*args, **kwargs)
+            with entered():
+                return view(*args, **kwargs)
 
         async def gated_async(*args: Any, **kwargs: Any) -> Any:
-            enter()
-            return await view(*args, **kwargs)
+            with entered():
+                return await view(*args, **kwargs)
 
         return gated_async if inspect.iscoroutinefunction(view) else gated
 
@@ -121,9 +130,8 @@ class ViewCall(Call):
         fields: dict[str, str] = {}
         for form in self.forms:
             fields = _wtforms.errors_of(form, dotted=self.dotted_fields) | fields
-        body = _json_of(refusal) if refusal is not None and not fields else None
-        errors = body.get("errors") or body.get("fields") if isinstance(body, dict) else None
-        for name, said in errors.items() if isinstance(errors, dict) else ():
+        body = json_of(refusal) if refusal is not None and not fields else None
+        for name, said in errors_in(body, self.input or {}).items():
             fields[name] = " ".join(map(str, said)) if isinstance(said, list) else str(said)
         return fields
 
@@ -136,22 +144,23 @@ class ViewCall(Call):
             for stored in (self.session or {}, session)
         )
         unchanged = all(after.get(key) == value for key, value in before.items())
-        return unchanged and "form" not in vars(self.request)
+        return unchanged and {"form", "_cached_json"}.isdisjoint(vars(self.request))
 
     def _read(self, response: Response) -> Json:
         writes = self.tool.effect != "read_only"
-        doubtful = response.status_code == 202 or self.flashed_error or (writes and not self.began)
-        data = _json_of(response)
-        if data is not None:
-            doubtful = doubtful or _reports_failure(data)
-        elif (data := _linked_data(response)) is not None:
-            doubtful = doubtful or (writes and bool(self.flashes))
-        elif response.status_code not in (201, 204):
-            doubtful = True
+        refused = self.flashed_error or self.shown_error is not None
+        doubtful = response.status_code == 202 or refused or (writes and not self.began)
+        if (data := json_of(response)) is not None:
+            doubtful = doubtful or reports_failure(data, writes)
+        elif (data := linked_data(response)) is not None:
+            doubtful = doubtful or (writes and (bool(self.flashes) or describes_page(data)))
+        elif writes or (data := text_of(response)) is None:
+            doubtful = doubtful or response.status_code not in (201, 204)
 
         if doubtful:
             envelope = self._submitted(self.url)
-            said = {"message": words_of(response)} if data is None else {"data": data}
+            words = self.shown_error or (words_of(response) if data is None else None)
+            said = {"message": words, "data": data}
             return envelope | {key: value for key, value in said.items() if value not in (None, "")}
         envelope = outcome_of(data, _ANY, self.tool)
         return {**envelope, "location": response.location} if response.location else envelope
@@ -165,56 +174,3 @@ def _watch_form(request: Any) -> None:
     parsed = {name: vars(request).pop(name) for name in ("form", "values") if name in vars(request)}
     if "form" in parsed:
         request._load_form_data = functools.partial(vars(request).update, form=parsed["form"])
-
-
-def _json_of(response: Response) -> Any:
-    if not response.is_json or response.content_encoding:
-        return None
-    response.direct_passthrough = False
-    return response.get_json(silent=True)
-
-
-def _reports_failure(data: Any) -> bool:
-    """Whether JSON that came with a 200 says, in one of the usual ways, that it did not work."""
-    return isinstance(data, dict) and (
-        bool(data.get("error") or data.get("errors"))
-        or any(data.get(key) in (False, "false") for key in ("ok", "success"))
-        or any(
-            str(data.get(key)).lower().startswith(("error", "fail")) for key in ("status", "result")
-        )
-    )
-
-
-def _linked_data(response: Response) -> Any:
-    if response.mimetype != "text/html" or response.is_streamed or response.content_encoding:
-        return None
-    body = response.get_data()
-    if b"ld+json" not in body.lower():
-        return None
-    reader = _LinkedData()
-    reader.feed(body.decode(response.mimetype_params.get("charset", "utf-8"), "replace"))
-    found = [
-        block
-        for block in reader.blocks
-        if not (isinstance(block, dict) and block.get("@type") in _SITE_WIDE)
-    ]
-    return found[0] if len(found) == 1 else found or None
-
-
-class _LinkedData(HTMLParser):
-    def __init__(self) -> None:
-        super().__init__()
-        self.blocks: list[Any] = []
-        self._inside = False
-
-    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
-        kind = (dict(attrs).get("type") or "").strip().lower()
-        self._inside = tag == "script" and kind == "application/ld+json"
-
-    def handle_endtag(self, tag: str) -> None:
-        self._inside = False
-
-    def handle_data(self, data: str) -> None:
-        if self._inside:
-            with suppress(ValueError):
-                self.blocks.append(json.loads(data))

@@ -51,7 +51,7 @@ class Result(Generic[T]):
         url: str | None = None,
         navigate: str | None = None,
     ) -> None:
-        self.status: Literal["ok", "empty", "partial"] = "ok"
+        self._status: Literal["ok", "empty", "partial"] = "ok"
         self.data = data
         self.message = message
         self.show = [show] if isinstance(show, Fragment) else list(show)
@@ -69,7 +69,7 @@ class Result(Generic[T]):
     ) -> Result[T]:
         """The tool worked and found nothing. Say in ``message`` what to try instead."""
         result = cls(None, message, show=show, url=url, navigate=navigate)
-        result.status = "empty"
+        result._status = "empty"
         return result
 
     @classmethod
@@ -84,7 +84,7 @@ class Result(Generic[T]):
     ) -> Result[T]:
         """The data is incomplete. Say in ``message`` what is missing."""
         result = cls(data, message, show=show, url=url, navigate=navigate)
-        result.status = "partial"
+        result._status = "partial"
         return result
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from urllib.parse import parse_qsl
 
 from flask import Flask, Response, abort, current_app, request, session
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from . import _assets, _csrf, _wire
 from ._manifest import Page, UnknownInclude, script_json
@@ -51,6 +51,11 @@ def refresh(preprocess: Callable[[], Any]) -> Response:
     they turn the request away, the page is open all the same and must learn which tools are gone.
     """
     _require_own_page()
+    if isinstance(error := request.routing_exception, MethodNotAllowed):
+        # The page is the reply to a POST.
+        adapter: Any = current_app.create_url_adapter(request)
+        method = max(error.valid_methods or ())
+        request.url_rule, request.view_args = adapter.match(method=method, return_rule=True)
     waiting = list(session.get("_flashes", ()))
     with suppress(HTTPException):
         preprocess()

@@ -26,8 +26,8 @@ from ._body import read_body
 from ._call import Call, current_call, outcome_of
 from ._definition import Definition, Effect, Scope, define
 from ._envelope import Json
-from ._failures import broken, signed_out
-from ._input import Signature, parse
+from ._failures import broken, turned_away
+from ._input import Reading, Signature, parse
 from ._output import Output
 from ._registry import Placement, registry_of, require_registry
 from ._wrappers import is_rebound
@@ -76,6 +76,8 @@ def tool(
         raise TypeError("Give 'tool' a blueprint or an app: @tool(blueprint, effect='read_only').")
 
     def decorate(function: F) -> F:
+        if not inspect.isroutine(inspect.unwrap(function)):
+            raise TypeError(f"A tool is a typed function. Write one that calls {function!r}.")
         definition = define(
             function,
             effect=effect,
@@ -123,7 +125,11 @@ class _Function:
             if not isinstance(call, _FunctionCall):
                 require_registry(current_app)
                 raise RuntimeError(f"The view of {tool.name!r} runs only for a call of the tool.")
-            return call.invoke(url_values)
+            try:
+                return call.invoke(url_values, args)
+            except Exception as error:
+                call.note(error)
+                raise
 
         self.bare_view = view
         self.view: Callable[..., Any] = view
@@ -219,6 +225,8 @@ class _Route(Placement):
 
 
 class _FunctionCall(Call):
+    reading: Reading
+
     def __init__(self, route: _Route, request: Request) -> None:
         super().__init__(route.tool, request)
         self.route = route
@@ -230,10 +238,20 @@ class _FunctionCall(Call):
             return self.invoke(self.request.view_args or {})
         return dispatch()
 
-    def invoke(self, url_values: Json) -> Any:
+    def to_confirm(self) -> Json:
+        return self.route.signature.input.repeatable(self.reading)
+
+    def invoke(self, url_values: Json, positional: tuple[Any, ...] = ()) -> Any:
         app, function, signature = self.route.app, self.route.function, self.route.signature
+        if positional or (url_values and not signature.from_agent.isdisjoint(url_values)):
+            raise TypeError(
+                f"A decorator passes an argument to the tool {self.tool.name!r}, whose arguments"
+                " are the agent's to give. Have it put the value in 'g', and read it from there."
+            )
+        if not self.may_have_written:
+            self.error = None  # A decorator may be trying again.
         _gate.check_offered(self)
-        reading = signature.input.read(parse(read_body(self.request)))
+        self.reading = reading = signature.input.read(parse(read_body(self.request)))
         self.input = reading.echo
         arguments = signature.arguments(reading.value, self.url_values | url_values)
         _gate.admit(self, reading.given, arguments)
@@ -257,7 +275,9 @@ class _FunctionCall(Call):
             return failed
         if self.outcome is not None and response.status_code < 300:
             return self.outcome
-        if not (self.returned and self.may_have_written) and (bounce := signed_out(response)):
+        if not (self.returned and self.may_have_written) and (
+            bounce := turned_away(self, response)
+        ):
             return bounce
         self.route.app.logger.warning(
             "The tool %r was answered with an HTTP %d response, where data or a Result was"
@@ -275,7 +295,9 @@ async def _wait_for(value: Awaitable[Any]) -> Any:
 def _is_reply(value: Any, output: Output) -> bool:
     """Whether a value is a view's reply, as a guard stacked below ``@tool`` gives."""
     if type(value) is tuple and len(value) in (2, 3):
-        status = value[1]
-        is_status = isinstance(status, int) and 200 <= status < 600
-        return isinstance(value[0], Response) or (is_status and not output.takes_tuples)
+        body, status = value[:2]
+        is_code = isinstance(status, int) and 200 <= status < 600
+        is_status = is_code or (isinstance(status, str) and re.match(r"[2-5]\d\d [A-Z]", status))
+        is_pair = bool(is_status) and isinstance(body, str | bytes | dict | list)
+        return isinstance(body, Response) or (is_pair and not output.takes_tuples)
     return isinstance(value, Response)

@@ -3,10 +3,11 @@ import datetime
 import decimal
 import enum
 import json
+from collections.abc import Iterable
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 import pytest
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, BeforeValidator, Field, SecretStr
 
 from flask_webmcp import tool
 
@@ -211,3 +212,51 @@ def test_secrets_are_masked_in_the_answer_but_reach_the_function(app, tools):
     answer = tools.call("connect", {"user": "u", "password": "abc", "key": "de"})
     assert answer["input"] == {"user": "u", "password": "**********", "key": "**********"}
     assert answer["data"] == 5
+
+
+def test_an_infinite_default_leaves_a_manifest_that_a_browser_can_parse(app, client, tools):
+    @tool(app, effect="read_only")
+    def f(most: float = float("inf"), span: tuple[float, ...] = (float("inf"),)) -> bool:
+        """Take a bound."""
+        return most > 1e308
+
+    block = client.get("/").text.partition("data-webmcp>")[2].partition("</script>")[0]
+    (listed,) = json.loads(block, parse_constant=pytest.fail)["tools"]
+    assert listed["inputSchema"]["properties"]["most"] == {"type": "number"}
+    assert tools.call("f")["data"] is True
+
+
+def test_an_iterator_is_refused_at_set_up(offer):
+    with pytest.raises(TypeError, match="Annotate it as a list"):
+        offer(Iterable[int])
+
+
+def test_a_lone_model_keeps_a_default_that_has_values(app, tools):
+    usual = Person(name="Anyone")
+
+    @tool(app, effect="read_only")
+    def f(person: Person = usual) -> str:
+        """Take a person."""
+        return person.name
+
+    assert tools.call("f")["data"] == "Anyone"
+
+
+def test_a_refused_value_is_named_even_if_a_validator_trips_over_it(offer, tools):
+    offer(Annotated[datetime.date, BeforeValidator(lambda text: text.strip())])
+    assert list(tools.call("f", {"value": "03/04/2030"})["fields"]) == ["value"]
+
+
+@pytest.mark.parametrize(
+    "section",
+    ["Args:\n    a: One.", "Parameters\n----------\na : int\n    One.", ":param a: One."],
+    ids=["Google", "NumPy", "reST"],
+)
+def test_prose_after_the_parameters_is_kept(app, tools, section):
+    def f(a: int): ...
+
+    f.__doc__ = f"Pay.\n\nAt once.\n\n{section}\n\nAsk for a quote first."
+    tool(app, effect="read_only")(f)
+    assert (
+        tools.tools()[0]["description"] == "Pay.\n\nAt once.\n\nAsk for a quote first. Read-only."
+    )

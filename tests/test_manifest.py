@@ -1,7 +1,8 @@
 import gzip
 import re
 
-from flask import session
+import pytest
+from flask import Blueprint, session
 from flask_wtf import CSRFProtect
 
 from flask_webmcp import tool
@@ -63,3 +64,14 @@ def test_client_js_serves_pages_that_jinja_does_not_render(app, client, tools):
     assert (unknown.status_code, unknown.mimetype) == (400, "text/plain")
     foreign = client.get("/_webmcp/client.js", headers={"Sec-Fetch-Site": "cross-site"})
     assert foreign.status_code == 403
+
+
+@pytest.mark.parametrize(("path", "names"), [("/en/sent", ["local", "site"]), ("/nope", ["site"])])
+def test_a_page_that_no_get_leads_to_can_be_refreshed(app, client, path, names):
+    section = Blueprint("section", __name__, url_prefix="/<lang>")
+    section.add_url_rule("/sent", "sent", lambda lang: "", methods=["POST"])
+    tool(section, effect="read_only", name="local", description="Go.")(lambda: 1)
+    tool(app, effect="read_only", name="site", description="Go.")(lambda: 1)
+    app.register_blueprint(section)
+    manifest = client.get(path, headers={"X-WebMCP-Manifest": ""}).json
+    assert ([tool["name"] for tool in manifest["tools"]], manifest["page"]) == (names, path)

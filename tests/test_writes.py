@@ -89,9 +89,12 @@ def test_users_are_told_apart_without_flask_login(app, shop):
     assert [as_user(name) for name in "aba"] == ["ok", "unknown_outcome", "ok"]
 
 
-def test_a_write_that_changes_the_session_is_still_recalled(app, shop):
-    shop.before = lambda: session.update(cart="tea")
-    assert [post(app.test_client(), "order", TEA, id="1").json["data"] for _ in range(2)] == [1, 1]
+def test_a_repeat_brings_the_change_to_the_session_that_a_lost_reply_held(app, shop):
+    shop.before = lambda: session.update(cart=("tea", 1))
+    for client in (app.test_client(), app.test_client()):
+        assert post(client, "order", TEA, id="1").json["data"] == 1
+        with client.session_transaction() as stored:
+            assert stored["cart"] == ("tea", 1)
 
 
 def refuse_with(error):

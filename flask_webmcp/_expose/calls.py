@@ -6,7 +6,7 @@ import inspect
 import json
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NoReturn
 from urllib.parse import quote, unquote, urlencode, urlsplit
 
 from flask import Flask, Request, Response, abort
@@ -15,12 +15,14 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import RequestRedirect, Rule
 
 from .. import _gate, _routes, _wire
+from .._body import read_body
 from .._call import Answered, Call
 from .._envelope import Json
-from .._failures import broken, signed_out
+from .._failures import broken, turned_away
 from .._input import Input, Reading, Rejected, parse, refuse_unknown
 from .._registry import Registry
 from .._replies import ViewCall
+from .._wrappers import wrap_innermost
 from .parts import Shape
 from .views import Exposed, find_exposed
 
@@ -50,7 +52,7 @@ class _Preparation(Call):
         self.view = view
 
     def run(self, dispatch: Callable[[], Any]) -> Any:
-        view, sent = self.view, parse(self.request.get_data())
+        view, sent = self.view, parse(read_body(self.request))
         problems: dict[str, str] = {}
         path = _read(view.paths.input, sent, problems)
         target = None if path is None else self._match(path.value)
@@ -58,25 +60,46 @@ class _Preparation(Call):
             if (refusal := self._enter_blueprints(*target[1:])) is not None:
                 return refusal
             _gate.check_offered(self)
+        prepare = partial(self._prepare, sent, problems, path, target[0] if target else None)
+        if target and target[2] and view.has_factory:
+            return self._beneath_decorators(prepare)
+        return prepare()
 
+    def _beneath_decorators(self, prepare: Callable[[], NoReturn]) -> Any:
+        """A factory may load the record that the URL names, so the view's guards come first."""
+
+        def instead(*args: Any, **kwargs: Any) -> NoReturn:
+            try:
+                prepare()
+            except Exception as error:
+                self.note(error)
+                raise
+
+        app, request, method = self.view.app, self.request, self.view.method
+        request.method = method
+        guarded = wrap_innermost(app.view_functions[self.view.endpoint], method, lambda _: instead)
+        return app.ensure_sync(guarded)(**(request.view_args or {}))
+
+    def _prepare(
+        self, sent: Json, problems: dict[str, str], path: Reading | None, url: str | None
+    ) -> NoReturn:
+        view = self.view
         query, body = view.shapes(sending=True)
         shapes = [shape for shape in (query, body) if shape]
         readings = [_read(shape.input, sent, problems) for shape in shapes]
         schemas = [view.paths.input.schema, *(shape.input.schema for shape in shapes)]
         problems |= refuse_unknown(sent, [name for part in schemas for name in part["properties"]])
-        if problems or path is None or target is None:
+        if problems or path is None or url is None:
             raise Rejected(problems)
         parts = [
             (shape, reading) for shape, reading in zip(shapes, readings, strict=True) if reading
         ]
         self.input = path.echo | {name: v for _, read in parts for name, v in read.echo.items()}
         _gate.check_declined(self)
-        raise Answered(
-            {"status": "submitted", "_page": {"send": self._send(target[0], parts, body)}}
-        )
+        raise Answered({"status": "submitted", "_page": {"send": self._send(url, parts, body)}})
 
     def interpret(self, response: Response, failed: Json | None) -> Json:
-        return failed or signed_out(response) or broken(self)
+        return failed or turned_away(self, response) or broken(self)
 
     def _match(self, values: Json) -> tuple[str, Rule, Json]:
         """The view's path for these values, once it is certain to lead to the view."""
@@ -120,7 +143,8 @@ class _Preparation(Call):
                 query += shape.encode(reading)
             elif shape.slots is None:
                 headers["Content-Type"] = "application/json"
-                send["body"] = json.dumps(shape.values(reading), ensure_ascii=False)
+                values = _for_method(method, shape.values(reading), reading)
+                send["body"] = json.dumps(values, ensure_ascii=False)
             else:
                 headers["Content-Type"] = "application/x-www-form-urlencoded"
                 send["body"] = urlencode(shape.encode(reading))
@@ -140,14 +164,14 @@ class _ExposedCall(ViewCall):
         query, body = view.shapes()
         readings = [query.input.read(query.decode(request.args))] if query else []
         if body is not None and body.slots is None:
-            readings.append(body.input.read(parse(request.get_data())))
+            readings.append(body.input.read(parse(read_body(request))))
         elif body is not None:
             sent = request.args if view.method == "GET" else request.form
             readings.append(body.input.read(body.decode(sent)))
 
         self.input, values = view.paths.echo(self.url_values), dict(self.url_values)
         for reading in readings:
-            self.input |= reading.echo
+            self.input |= _for_method(view.method, reading.echo, reading)
             values = _fields_of(reading.value) | values
         _gate.admit(self, [reading.given for reading in readings], self._for_confirm(values))
 
@@ -170,6 +194,11 @@ def _read(input: Input, sent: Json, problems: dict[str, str]) -> Reading | None:
     except Rejected as rejected:
         problems |= rejected.fields
         return None
+
+
+def _for_method(method: str, values: Json, reading: Reading) -> Json:
+    """In a PATCH, a default would overwrite a value that the agent meant to leave alone."""
+    return {key: values[key] for key in values if method != "PATCH" or key in reading.given}
 
 
 def _fields_of(value: Any) -> Json:

@@ -29,8 +29,10 @@ class Slot:
     #: Its name in the HTML, after the name of whatever holds it.
     name: str
     #: ``text`` and ``check`` act as a text box and a checkbox do when they are left alone.
-    kind: Literal["text", "value", "check", "date", "time", "datetime", "many", "list", "group"]
-    #: The value of a ticked checkbox, or the ``strftime`` format of a date or time.
+    kind: Literal[
+        "text", "value", "check", "fixed", "date", "time", "datetime", "many", "list", "group"
+    ]
+    #: The value of a fixed field or a ticked checkbox, or a date's or time's ``strftime`` format.
     format: str = ""
     #: A group's members, or a list's one kind of entry. Their names begin with the separator.
     children: tuple[Slot, ...] = ()
@@ -50,8 +52,10 @@ def _encode(slot: Slot, value: Any, prefix: str, path: str) -> Iterator[tuple[st
     if slot.kind == "group":
         for child in slot.children:
             yield from _encode(child, (value or {}).get(child.key), name, f"{path}.{child.key}")
+    elif slot.kind == "fixed":
+        yield name, slot.format
     elif value is None:
-        if slot.kind == "text":
+        if slot.kind == "text" or slot.kind in _MOMENTS:
             yield name, ""
     elif slot.kind == "list":
         for index, item in enumerate(value):
@@ -66,8 +70,7 @@ def _encode(slot: Slot, value: Any, prefix: str, path: str) -> Iterator[tuple[st
     elif slot.kind in _MOMENTS:
         moment = _MOMENTS[slot.kind].fromisoformat(value)
         text = moment.strftime(slot.format)
-        if _parse_moment(slot, text) != moment.isoformat():
-            kept = _parse_moment(slot, text)
+        if (kept := parse_moment(slot, text)) != moment.isoformat():
             raise Rejected({path: f"Give a value that the form can hold, such as {kept}."})
         yield name, text
     else:
@@ -84,12 +87,14 @@ def _decode(slot: Slot, sent: MultiDict[str, str], name: str) -> Any:
             item = _decode(entry, sent, place)
             items.append(({} if entry.kind == "group" else "") if item is None else item)
         return items
+    if slot.kind == "fixed":
+        return None
     if slot.kind == "many":
         return sent.getlist(name)
     if slot.kind == "check":
         return bool(sent.get(name))
     text = sent.get(name)
-    return _parse_moment(slot, text) if text and slot.kind in _MOMENTS else text
+    return parse_moment(slot, text) if text and slot.kind in _MOMENTS else text
 
 
 def _mentions(slot: Slot, sent: MultiDict[str, str], name: str) -> bool:
@@ -98,7 +103,7 @@ def _mentions(slot: Slot, sent: MultiDict[str, str], name: str) -> bool:
     return name in sent or any(_mentions(part, sent, name + part.name) for part in slot.children)
 
 
-def _parse_moment(slot: Slot, text: str) -> str:
+def parse_moment(slot: Slot, text: str) -> str:
     try:
         parsed = datetime.datetime.strptime(text, slot.format.replace("%-", "%"))
     except ValueError:

@@ -15,10 +15,11 @@ from .. import _wire
 from .._call import Call
 from .._envelope import Json
 from .._input import Input
-from .._registry import Placement
+from .._registry import Placement, registry_of
 from .marks import Mark, marks_on
 from .parts import ModelPart, Shape
 from .paths import Paths
+from .wtforms import FormPart
 
 _BODY_METHODS = {"POST", "PUT", "PATCH"}
 
@@ -56,7 +57,11 @@ class Exposed(Placement):
 
     @cached_property
     def has_wtforms(self) -> bool:
-        return self.mark.body is not None and not isinstance(self.mark.body, ModelPart)
+        return isinstance(self.mark.body, FormPart)
+
+    @property
+    def has_factory(self) -> bool:
+        return isinstance(body := self.mark.body, FormPart) and not isinstance(body.make, type)
 
     @property
     def is_dynamic(self) -> bool:
@@ -70,6 +75,15 @@ class Exposed(Placement):
 
     def check(self) -> None:
         _ = self.paths
+        views, name = self.app.view_functions, self.tool.name
+        for other in registry_of(self.app).by_name[name]:
+            is_twin = other.tool is self.tool and other.blueprint == self.blueprint
+            if is_twin and views[other.endpoint] is not views[self.endpoint]:
+                raise ValueError(
+                    f"The tool {name!r} would stand for both {self.endpoint!r} and"
+                    f" {other.endpoint!r}. In place of the class, expose each view in"
+                    " app.view_functions, with its own 'name'."
+                )
 
     def shapes(self, *, sending: bool = False) -> tuple[Shape | None, Shape | None]:
         """Those of the query string and of the body."""

@@ -6,9 +6,10 @@ import datetime
 import decimal
 import inspect
 import json
+import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Annotated, Any, Literal, NotRequired
 
@@ -21,7 +22,7 @@ from .._envelope import Json
 from .._input import Input
 from .._wtforms import is_a, meaning, plain_text, sentences, validator
 from .parts import Shape
-from .slots import Pairs, Slot
+from .slots import Pairs, Slot, parse_moment
 
 _TYPES: dict[str, Any] = {
     "string": str,
@@ -145,20 +146,22 @@ def _describe(field: Any, name: str, fixed: Pairs) -> tuple[Json, Slot]:
         slot = Slot(key, name, "group", children=members)
     elif is_a(field, "FieldList"):
         first = field.entries[0] if field.entries else field.append_entry()
-        item, entry = _describe(first, "", [])
+        in_each: Pairs = []
+        item, entry = _describe(first, "", in_each)
+        unasked = (Slot("", full.removeprefix(first.name), "fixed", text) for full, text in in_each)
+        entry = replace(entry, children=(*entry.children, *unasked))
         spec = {"type": "list", "item": item | {"description": None}, "default": None}
         spec["limits"] = {"min_length": field.min_entries or None, "max_length": field.max_entries}
         spec["required"] = bool(field.flags.required or (field.min_entries and item["required"]))
         slot = Slot(key, name, "list", first.name[len(field.name) : -1], (entry,))
     elif is_a(field, "SelectFieldBase"):
-        spec = _choice(field, notes)
-        slot = Slot(key, name, "many" if spec["type"] == "list" else "value")
+        spec, slot = _choice(field, name, notes)
     else:
         spec, slot = _single(field, name, notes)
     return spec | {"description": sentences(*notes)}, slot
 
 
-def _choice(field: Any, notes: list[object]) -> Json:
+def _choice(field: Any, name: str, notes: list[object]) -> tuple[Json, Slot]:
     labels, chosen = {}, []
     for value, label, selected, *more in field.iter_choices():
         if not (more and more[0] and "disabled" in more[0]):
@@ -179,10 +182,12 @@ def _choice(field: Any, notes: list[object]) -> Json:
         item["choices"] = list(labels)
     required = bool(field.flags.required) and not chosen
     if is_a(field, "SelectMultipleField") or getattr(field.widget, "multiple", False):
-        return {"type": "list", "item": item, "required": required, "default": chosen or None}
-    default = chosen[0] if chosen else "" if has_blank and not required else None
+        spec = {"type": "list", "item": item, "required": required, "default": chosen or None}
+        return spec, Slot(field.short_name, name, "many")
+    may_be_blank = optional or (has_blank and not required)
     # A browser would send the first option. For an agent that would be a guess.
-    return item | {"required": default is None and not optional, "default": default}
+    spec = item | {"required": not (chosen or may_be_blank), "default": next(iter(chosen), None)}
+    return spec, Slot(field.short_name, name, "text" if has_blank else "value")
 
 
 def _single(field: Any, name: str, notes: list[object]) -> tuple[Json, Slot]:
@@ -201,7 +206,8 @@ def _single(field: Any, name: str, notes: list[object]) -> tuple[Json, Slot]:
         spec["stated" if length.message else "limits"] = limits
     if span and kind in ("integer", "float", "decimal"):
         bounds = {"ge": span.min, "le": span.max}
-        limits = {key: json.loads(str(bound)) for key, bound in bounds.items() if bound is not None}
+        bounds = {key: bound for key, bound in bounds.items() if bound is not None}
+        limits = {key: json.loads(str(at)) for key, at in bounds.items() if math.isfinite(at)}
         spec["stated" if span.message else "limits"] = limits
     if allowed := validator(field, "AnyOf"):
         spec["choices"] = list(allowed.values)
@@ -217,8 +223,12 @@ def _single(field: Any, name: str, notes: list[object]) -> tuple[Json, Slot]:
     if kind in ("date", "time", "datetime"):
         notes.append("With no time zone" if kind == "datetime" else "")
         moment: Any = kind
-        return spec, Slot(field.short_name, name, moment, field.format[0])
-    return spec, Slot(field.short_name, name, "text" if kind == "string" else "value")
+        slot = Slot(field.short_name, name, moment, field.format[0])
+        if default is not None:
+            # As the person sees it: datetime.now gives more than the field holds.
+            spec["default"] = parse_moment(slot, field._value())
+        return spec, slot
+    return spec, Slot(field.short_name, name, "text")
 
 
 @lru_cache(128)

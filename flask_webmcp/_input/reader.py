@@ -66,14 +66,37 @@ class Input:
             errors = error.errors(include_url=False, include_context=False, include_input=False)
             for path, message in messages.explain(errors, given).items():
                 problems.setdefault(path, message)
+        except Exception:
+            # The app's own validator may trip over the gap that a refused value has left.
+            if not problems:
+                raise
         if problems:
             raise Rejected(messages.by_dotted_path(problems))
         return Reading(value, given, masked(self.dump(value), self._passwords))
+
+    def repeatable(self, reading: Reading) -> Json:
+        """The echo without what default factories made, which may differ at each reading."""
+        repeatable: Json = _repeatable(reading.echo, reading.given, self.schema)
+        return repeatable
 
     def dump(self, value: Any) -> Any:
         return self._adapter.serializer.to_python(
             value, mode="json", by_alias=True, warnings=False, fallback=str
         )
+
+
+def _repeatable(echo: Any, given: Any, schema: Json) -> Any:
+    if isinstance(echo, list) and isinstance(given, list) and len(echo) == len(given):
+        pairs = zip(echo, given, strict=True)
+        return [_repeatable(item, sent, schema.get("items", {})) for item, sent in pairs]
+    if not (isinstance(echo, dict) and isinstance(given, dict) and "properties" in schema):
+        return echo
+    fields = schema["properties"]
+    return {
+        name: _repeatable(item, given.get(name), fields.get(name, {}))
+        for name, item in echo.items()
+        if name in given or "default" in fields.get(name, ("default",))
+    }
 
 
 def parse(body: bytes) -> Json:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, JsonSchemaWarningKind
@@ -29,6 +30,10 @@ class Generator(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
+
+    def generator_schema(self, schema: core_schema.GeneratorSchema) -> JsonSchemaValue:
+        """An iterator is validated only as it is used up, so it cannot be checked beforehand."""
+        return self.handle_invalid_for_json_schema(schema, "an iterator. Annotate it as a list")
 
     def decimal_schema(self, schema: core_schema.DecimalSchema) -> JsonSchemaValue:
         """A number. The format tells the reader to keep the digits of one sent as text."""
@@ -61,9 +66,11 @@ class _Simplifier:
     def simplify(self, schema: Any, within: tuple[str, ...]) -> Json:
         if not isinstance(schema, dict):
             return {"type": _ANY_TYPE}
-        return self._simplify(dict(schema), within)
+        return self._simplify(schema, within)
 
     def _simplify(self, schema: Json, within: tuple[str, ...]) -> Json:
+        # JSON cannot say that a default or a bound is infinite.
+        schema = {k: v for k, v in schema.items() if type(v) is not float or math.isfinite(v)}
         if schema.get("default", ...) is None:
             del schema["default"]
         if "$ref" in schema:

@@ -47,8 +47,10 @@ class Signature:
                 )
             fields[name] = _with_default(hints[name], parameter.default)
 
+        self.from_agent = frozenset(fields)
         lone = next(iter(fields)) if len(fields) == 1 else None
-        self._spread = lone if lone and is_model(hints[lone]) else None
+        spreads = lone and is_model(hints[lone]) and not _has_own_values(parameters[lone].default)
+        self._spread = lone if spreads else None
         kind = hints[self._spread] if self._spread else typed_dict("Input", fields)
         try:
             self.input = Input(kind, descriptions)
@@ -72,6 +74,15 @@ def _with_default(hint: Any, default: Any) -> Any:
         return hint
     field = default if isinstance(default, FieldInfo) else Field(default=default)
     return Annotated[hint, field] if field.is_required() else NotRequired[Annotated[hint, field]]
+
+
+def _has_own_values(default: Any) -> bool:
+    """Whether a default holds values that its model's fields do not, which spreading would lose."""
+    if isinstance(default, BaseModel):
+        return bool(default.model_dump(exclude_defaults=True))
+    if dataclasses.is_dataclass(default):
+        return any(getattr(default, f.name) != f.default for f in dataclasses.fields(default))
+    return isinstance(default, dict) and bool(default)
 
 
 def is_model(hint: Any) -> bool:

@@ -76,7 +76,7 @@ async function absences(tools, changed) {
   let manifest = manifests.findLast(({ inspector }) => inspector);
   if (changed && manifest?.dynamic && manifest.page) {
     const headers = { "X-WebMCP-Manifest": manifest.include };
-    manifest = await fetch(manifest.page, { headers }).then((reply) => reply.json()).catch(() => manifest);
+    manifest = await fetch(manifest.page + location.search, { headers }).then((reply) => reply.json()).catch(() => manifest);
   }
   const reasons = new Map(Object.entries(manifest?.inspector?.absent ?? {}));
   for (const form of document.querySelectorAll("form[toolname]")) {

@@ -90,7 +90,7 @@ async function refresh(all) {
   await Promise.allSettled(blocks.map(async (block) => {
     const { page, include, dynamic } = manifests.get(block);
     if (!page || !(all || dynamic)) return;
-    const manifest = await ask(page, { headers: { "X-WebMCP-Manifest": include } });
+    const manifest = await ask(page + location.search, { headers: { "X-WebMCP-Manifest": include } });
     if (turn === refreshing && manifest.tools) manifests.set(block, manifest);
   }));
   await sync();
@@ -173,12 +173,12 @@ async function call(name, input = {}, options) {
 }
 
 /** @type {(tool: Json, input: Json, start: Function, signal?: AbortSignal) => Promise<Json>} */
-export async function track({ name, effect }, input, start, signal) {
+export async function track({ name, effect, form }, input, start, signal) {
   const read = effect === "read_only";
   emit("call", { name, input });
   clearTimeout(leaveTimer);
   for (const run of running) run.stale ||= read && run.name === name;
-  const run = { name };
+  const run = { name, form };
   running.add(run);
   const { _page: page = {}, ...result } = await start(run);
   if (run.stale) result.stale = true;
@@ -194,8 +194,8 @@ export async function track({ name, effect }, input, start, signal) {
   running.delete(run);
   if (!tools.has(name) || !read) setTimeout(sync);
   run.done?.();
-  // The answer must reach the agent before the page goes.
-  if (leave) leaveTimer = setTimeout(() => (leave = void leave?.()), 100);
+  // Every answer must reach the agent before the page goes.
+  if (leave && [...running].every((run) => run.form)) leaveTimer = setTimeout(() => (leave = void leave?.()), 100);
   return result;
 }
 

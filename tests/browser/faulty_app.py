@@ -58,13 +58,12 @@ def create_app():
             raise OSError
         return key
 
-    @app.after_request
-    def after(response):
+    @app.teardown_request
+    def after(error):
         if strikes("killed after the record"):
             die()
         if strikes("reply lost"):
             request.environ["gunicorn.socket"].shutdown(socket.SHUT_RDWR)
-        return response
 
     # Real outages are in tests/test_store.py. These strike one call, at one step.
     store = app.extensions["webmcp"].store

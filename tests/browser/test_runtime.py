@@ -56,6 +56,17 @@ def test_navigate_leaves_after_even_a_slow_answer(site, page, agent):
     page.wait_for_url(f"{site}/")
 
 
+def test_navigate_waits_for_other_calls(app, site, page, agent, gate):
+    tool(app, effect="write", name="slow", description="Wait.")(lambda: gate.wait(15))
+    page.goto(f"{site}/search")
+    slow = agent.start("slow")
+    agent.call("search", {"q": "a", "navigate": "/"})
+    page.wait_for_timeout(300)
+    gate.set()
+    assert agent.finish(slow)["status"] == "ok"
+    page.wait_for_url(f"{site}/")
+
+
 @pytest.mark.parametrize("target", ["//127.0.0.1:1/", "javascript:window.ran=1"])
 def test_urls_are_same_origin_only(site, page, agent, errors, target):
     page.goto(f"{site}/search")

@@ -4,6 +4,8 @@ import pytest
 from flask import Blueprint, abort, flash, redirect, request
 from flask.views import MethodView
 from flask_login import login_required
+from flask_restful import Api, Resource, reqparse
+from flask_restful import abort as restful_abort
 from pydantic import BaseModel
 
 from flask_webmcp import Result, expose, set_result
@@ -20,6 +22,7 @@ def offer(app):
 
 
 LINKED = '<script type="application/ld+json">{"@type": "%s"}</script>'
+PRODUCT = {"@type": "Product"}
 
 
 @pytest.mark.parametrize(
@@ -33,6 +36,7 @@ LINKED = '<script type="application/ld+json">{"@type": "%s"}</script>'
         ("Wrong code", {"status": "submitted", "location": "/it", "message": "Wrong code"}),
         ({"ok": False}, {"status": "submitted", "location": "/it", "data": {"ok": False}}),
         (({"job": 1}, 202), {"status": "submitted", "location": "/it", "data": {"job": 1}}),
+        (LINKED % "Product", {"status": "submitted", "location": "/it", "data": PRODUCT}),
         (("Taken", 409), {"status": "conflict", "error": "Taken", "retryable": False}),
     ],
 )
@@ -230,4 +234,92 @@ def test_an_ambiguous_method_raises_at_first_use(app, offer, client):
     offer(lambda: "", effect="write", methods=["PUT", "DELETE"])
     app.testing = True
     with pytest.raises(ValueError, match="needs a 'method'"):
+        client.get("/")
+
+
+@pytest.mark.parametrize(
+    ("reply", "data"),
+    [
+        ({"status": "failed", "success": 0}, {"status": "failed", "success": 0}),
+        (("a,b\n" * 100, {"Content-Type": "text/csv"}), "a,b\n" * 100),
+    ],
+    ids=["record", "csv"],
+)
+def test_a_read_gives_its_data(offer, tools, reply, data):
+    offer(lambda: reply)
+    assert tools.call("it") == {"status": "ok", "input": {}, "data": data}
+
+
+def test_an_error_given_to_the_template_is_passed_on(offer, tools):
+    offer(lambda: html(LINKED % "Order", error="Only buyers may."), effect="write")
+    answer = tools.call("it")
+    assert (answer["status"], answer["message"]) == ("submitted", "Only buyers may.")
+
+
+def test_a_503_that_a_write_returns_invites_no_retry(offer, tools):
+    offer(lambda: ("The mail server is down.", 503), effect="write")
+    answer = tools.call("it")
+    assert (answer["status"], answer["retryable"]) == ("unknown_outcome", False)
+
+
+class Task(BaseModel):
+    title: str = "Untitled"
+    note: str = ""
+
+
+def test_a_patch_sends_only_what_was_given(offer, tools):
+    offer(lambda: request.json, effect="write", methods=["PATCH"], json=Task)
+    answer = tools.call("it", {"note": "x"})
+    assert answer["input"] == answer["data"] == {"note": "x"}
+
+
+def test_a_write_that_reads_its_json_and_ends_at_the_login_is_no_bounce(app, offer, tools):
+    add_login(app)
+    offer(lambda: request.json and redirect("/login"), effect="write", json=Task)
+    assert tools.call("it")["status"] == "submitted"
+
+
+@pytest.mark.parametrize(
+    ("body", "error"),
+    [({"message": "No title."}, "No title."), ({"title": ["Too dull."]}, "title: Too dull.")],
+)
+def test_what_the_apps_own_handler_says_is_passed_on(app, offer, tools, body, error):
+    app.errorhandler(ZeroDivisionError)(lambda error: (body, 400))
+    offer(lambda: 1 / 0, effect="write", json=Task)
+    assert tools.call("it")["error"] == error
+
+
+def test_a_password_prompt_does_not_hold_the_call(offer, client):
+    offer(lambda: ("", 401, {"WWW-Authenticate": "Basic"}))
+    reply = client.get("/it", headers={"X-WebMCP-Tool": "it"})
+    assert reply.json["status"] == "unauthenticated"
+    assert "WWW-Authenticate" not in reply.headers
+
+
+def test_flask_restful(app, tools):
+    class Tasks(Resource):
+        @expose(effect="read_only", description="Get a task.")
+        def get(self):
+            restful_abort(404, message="No such task.")
+
+        @expose(effect="write", json=Task, description="Add a task.")
+        def post(self):
+            reqparse.RequestParser().add_argument("note", type=int, help="A number.").parse_args()
+
+    Api(app).add_resource(Tasks, "/tasks")
+    answer = tools.call("Tasks.get")
+    assert (answer["status"], answer["error"]) == ("not_found", "No such task.")
+    assert tools.call("Tasks.post")["fields"] == {"note": "A number."}
+
+
+def test_one_name_for_two_views_of_a_class_raises(app, client):
+    class Item(MethodView):
+        @expose(effect="read_only", description="Get one.")
+        def get(self):
+            return {}
+
+    for name in ("users", "stories"):
+        app.add_url_rule(f"/{name}", view_func=Item.as_view(name))
+    app.testing = True
+    with pytest.raises(ValueError, match="both 'users' and 'stories'"):
         client.get("/")

@@ -3,15 +3,18 @@ import decimal
 
 import pytest
 import wtforms as w
-from flask import g
+from flask import g, request
+from flask_login import login_required
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField, FileRequired
 from wtforms import validators as v
 
 from flask_webmcp import expose
-from tests.support import html
+from tests.support import add_login, html
 
 pytestmark = pytest.mark.filterwarnings("ignore:Passing SelectField choices:DeprecationWarning")
+
+MOMENT = datetime.datetime(2030, 4, 3, 10, 30, 15, 99)
 
 
 @pytest.fixture
@@ -92,6 +95,11 @@ def test_schemas(offer, tools, field, schema):
         (w.DateField(format="%d/%m/%Y"), "2030-04-03", datetime.date(2030, 4, 3)),
         (w.DateTimeLocalField(), "2030-04-03T10:30:00", datetime.datetime(2030, 4, 3, 10, 30)),
         (w.TimeField(), "10:30", datetime.time(10, 30)),
+        (w.DateField(default=lambda: MOMENT), None, MOMENT.date()),
+        (w.TimeField(default=lambda: MOMENT), None, datetime.time(10, 30)),
+        (w.DateTimeLocalField(default=lambda: MOMENT), None, MOMENT.replace(microsecond=0)),
+        (w.FloatField(validators=[v.NumberRange(0, float("inf"))]), 2.5, 2.5),
+        (w.SelectField(choices=[("", "Any"), ("a", "A")]), None, ""),
         (w.RadioField(choices=["a", "b"]), "b", "b"),
         (w.SelectMultipleField(choices=["1", "2", "3"], coerce=int), [1, "3"], [1, 3]),
         (w.FieldList(w.StringField()), ["a", "", "c"], ["a", "", "c"]),
@@ -114,6 +122,8 @@ def test_values_arrive_as_from_a_browser(offer, tools, field, sent, value):
     ("field", "sent", "path"),
     [
         (w.IntegerField(), 1.9, "value"),
+        (w.IntegerField(), None, "value"),
+        (w.DateField(), None, "value"),
         (w.TimeField(), "10:30:15", "value"),
         (w.SelectField(choices=["a", "b"]), None, "value"),
         (w.FieldList(w.StringField(), max_entries=1), ["a", "b"], "value"),
@@ -144,3 +154,28 @@ def test_a_factory_gives_each_request_its_own_choices(app, offer, tools):
 def test_a_required_upload_is_refused_at_set_up(offer):
     with pytest.raises(TypeError, match="'photo' is a required file upload"):
         offer(form_of(photo=FileField("Photo", [FileRequired()])))
+
+
+def test_each_entry_of_a_list_of_flask_forms_gets_its_token(offer, tools):
+    offer(form_of(value=w.FieldList(w.FormField(form_of(city=w.StringField())))))
+    answer = tools.call("it", {"value": [{"city": "A"}, {"city": "B"}]})
+    assert (answer["status"], answer["input"]) == ("ok", {"value": [{"city": "A"}, {"city": "B"}]})
+
+
+def test_a_factory_that_loads_a_record_runs_behind_the_views_decorators(app, client, tools):
+    add_login(app)
+    emails = {1: "private@example.org"}
+
+    def make():
+        return form_of(email=w.StringField())(email=emails.get(request.view_args.get("id")))
+
+    @app.post("/users/<int:id>")
+    @login_required
+    @expose(effect="write", form=make, description="Edit a user.")
+    def edit(id):
+        return {"email": make().email.data}
+
+    refusal = client.post("/_webmcp/views/edit", json={"id": 1}, headers={"X-WebMCP-Tool": "edit"})
+    assert (refusal.json["status"], "private" in refusal.text) == ("unauthenticated", False)
+    client.get("/login?as=someone")
+    assert tools.call("edit", {"id": 1})["data"] == {"email": emails[1]}
