@@ -75,3 +75,8 @@ def test_a_page_that_no_get_leads_to_can_be_refreshed(app, client, path, names):
     app.register_blueprint(section)
     manifest = client.get(path, headers={"X-WebMCP-Manifest": ""}).json
     assert ([tool["name"] for tool in manifest["tools"]], manifest["page"]) == (names, path)
+
+
+def test_the_runtime_keeps_to_its_budget(client):
+    (script,) = re.findall(r'src="(.*?)"', client.get("/").text)
+    assert len(gzip.compress(client.get(script).data)) <= 4000

@@ -15,10 +15,11 @@ styles.replaceSync(`
     border: 1px solid GrayText; border-radius: 0.75rem; text-align: start;
     color-scheme: var(--webmcp-scheme); background: Canvas; color: CanvasText;
   }
+  :where([data-webmcp-confirm][open]) { display: grid; gap: 1.25rem; }
   :where([data-webmcp-confirm])::backdrop { background: rgb(0 0 0 / 55%); }
   :where([data-webmcp-confirm] h2) { margin: 0; font-size: 1.15em; }
   :where([data-webmcp-confirm] p) {
-    margin: 1rem 0 1.5rem; max-block-size: 55vh; overflow: auto; line-height: 1.5;
+    margin: 0; max-block-size: 55vh; overflow: auto; line-height: 1.5;
     white-space: pre-wrap; overflow-wrap: anywhere; unicode-bidi: plaintext;
   }
   :where([data-webmcp-confirm] div) { display: flex; flex-wrap: wrap; gap: 0.75rem; justify-content: end; }
