@@ -49,7 +49,8 @@ class SQLiteStore:
             # Closing a file that another thread has open would drop that thread's locks.
             with self._creating, suppress(FileExistsError):
                 self.path.touch(0o600, exist_ok=False)
-            with closing(sqlite3.connect(self.path, TIMEOUT, isolation_level=None)) as database:
+            database = sqlite3.connect(self.path, timeout=TIMEOUT, isolation_level=None)
+            with closing(database):
                 database.execute(f"PRAGMA max_page_count = {MAX_PAGES}")
                 database.execute("BEGIN IMMEDIATE")
                 self._prepare(database)

@@ -49,7 +49,10 @@ def create_app():
             raise Unavailable("Not now.")
         if strikes("raced"):
             time.sleep(0.03)
-        with closing(sqlite3.connect(folder / "bookings.sqlite3", 30)) as database, database:
+        with (
+            closing(sqlite3.connect(folder / "bookings.sqlite3", timeout=30)) as database,
+            database,
+        ):
             database.execute("PRAGMA synchronous = OFF")
             database.execute("INSERT INTO bookings VALUES (?)", (key,))
         if strikes("killed after the commit"):
