@@ -10,14 +10,12 @@ from . import _wire
 from ._envelope import Json, invalid
 from ._input import Rejected
 
-_FORM = _wire.environ_key(_wire.FORM)
-
 
 def refuse_size(app: Flask, request: Request) -> Json | None:
     limit = app.config["WEBMCP_MAX_INPUT_BYTES"]
     size = _declared_size(request)
     # Only a person can have attached a file, so the app's own limit is the one for that.
-    uploads = _FORM in request.environ and request.mimetype == "multipart/form-data"
+    uploads = _wire.FORM_KEY in request.environ and request.mimetype == "multipart/form-data"
     if uploads or (size is not None and size <= limit):
         return None
     request.max_content_length = min(limit + 1, request.max_content_length or limit + 1)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any
@@ -71,25 +72,30 @@ class Call:
     #: The session as the app's function left it, before any ``after_request`` function.
     session_left: Json | None = None
 
-    #: Whether to note the session even for a read. That has a cost.
-    keeps_session = False
-    #: Whether a refusal by the app's function is known to have changed nothing.
-    refuses_cleanly = True
-    #: Whether an error handler's words are meant for this URL's callers, and so are passed on.
-    quotes_handlers = False
+    #: Whether the app's code is an ordinary view. That may render a page, may write before it
+    #: refuses, and has error handlers whose words are meant for its callers.
+    is_view = False
 
     @property
     def may_have_written(self) -> bool:
         return self.began and self.tool.effect != "read_only"
 
     def note(self, error: Exception) -> None:
-        """See an exception before the app's decorators do, since they may swallow or replace it."""
         if isinstance(error, Answered):
             self.verdict = error.envelope
         elif isinstance(error, Rejected):
             self.verdict = invalid(error.fields)
         elif self.error is None or not self.may_have_written:
             self.error = error
+
+    @contextmanager
+    def noting(self) -> Iterator[None]:
+        """See an exception before the app's decorators do, since they may swallow or replace it."""
+        try:
+            yield
+        except Exception as error:
+            self.note(error)
+            raise
 
     def to_confirm(self) -> Json:
         """The input for the default confirmation text."""

@@ -25,10 +25,6 @@ from ._envelope import Json, encode, failure
 from ._input import Rejected
 from ._registry import Registry
 
-_TOOL = _wire.environ_key(_wire.TOOL)
-_FORM = _wire.environ_key(_wire.FORM)
-_MANIFEST = _wire.environ_key(_wire.MANIFEST)
-
 _current_request: Callable[[], Request] = request._get_current_object  # type: ignore[attr-defined]
 
 
@@ -44,10 +40,14 @@ class Dispatcher:
     def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
         request = _current_request()
         environ, rule = request.environ, request.url_rule
-        if _TOOL in environ or (rule is not None and rule.endpoint in self.registry.starters):
+        if _wire.TOOL_KEY in environ or (
+            rule is not None and rule.endpoint in self.registry.starters
+        ):
             call = None if rule is None else self._find_call(request, rule.endpoint)
             return self._carry(call, context) if call else self._turn_away(context)
-        if _MANIFEST in environ and not isinstance(request.routing_exception, RequestRedirect):
+        if _wire.MANIFEST_KEY in environ and not isinstance(
+            request.routing_exception, RequestRedirect
+        ):
             return _routes.refresh(partial(self.preprocess, *context))
         if self.app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"]:
             after_this_request(self._send_trial_token)
@@ -71,7 +71,7 @@ class Dispatcher:
         registry.complete()
         if (start := registry.starters.get(endpoint)) is not None:
             return start(request)
-        for placement in registry.by_name.get(request.environ[_TOOL], ()):
+        for placement in registry.by_name.get(request.environ[_wire.TOOL_KEY], ()):
             if (call := placement.start(request)) is not None:
                 return call
         return None
@@ -87,7 +87,7 @@ class Dispatcher:
         app, request = self.app, call.request
         request.environ[KEY] = call
         call.url_values = dict(request.view_args or ())
-        if call.keeps_session or call.tool.effect != "read_only":
+        if call.is_view or call.tool.effect != "read_only":
             call.session = deepcopy(dict(session))
         try:
             call.verdict = _refuse_sender(request) or refuse_size(app, request)
@@ -115,6 +115,6 @@ def _refuse_sender(request: Request) -> Json | None:
         return failure("forbidden", "Tools take calls from this site's own pages only.")
     # Another site can send neither our headers nor JSON without asking the server first.
     environ = request.environ
-    if _TOOL in environ or _FORM in environ or request.is_json:
+    if _wire.TOOL_KEY in environ or _wire.FORM_KEY in environ or request.is_json:
         return None
     return failure("invalid_input", "Send the input as application/json.")

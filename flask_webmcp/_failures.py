@@ -11,6 +11,7 @@ from werkzeug.exceptions import HTTPException, default_exceptions
 from . import _csrf, _login
 from ._call import Call
 from ._envelope import Json, failure, invalid
+from ._reply_data import redirect_of
 from ._result import InvalidInput
 
 CSRF_REFUSED = "The page's security token was refused. Reload the page, then try again."
@@ -53,7 +54,7 @@ def classify(call: Call, response: Response) -> Json | None:
         return _by_code(call, error.code or 0, words, response)
     if error is None or isinstance(error, HTTPException):
         code = response.status_code
-        if code == 503 and call.may_have_written and not call.refuses_cleanly:
+        if code == 503 and call.may_have_written and call.is_view:
             return broken(call)
         return _by_code(call, code, words_of(response), response) if code >= 400 else None
     # A handler for all exceptions, or one that reports a fault, cannot know that nothing changed.
@@ -65,10 +66,10 @@ def classify(call: Call, response: Response) -> Json | None:
 
 def turned_away(call: Call, response: Response) -> Json | None:
     """The failure for a guard's redirect, if the reply is one."""
-    if not (response.location and 300 <= response.status_code < 400):
+    if not (location := redirect_of(response)):
         return None
     words = "The site sends this person to another page first. Tell them."
-    return signed_out(response) or {**broken(call, words), "location": response.location}
+    return signed_out(response) or {**broken(call, words), "location": location}
 
 
 def overruled(call: Call, response: Response) -> Json:
@@ -80,7 +81,7 @@ def overruled(call: Call, response: Response) -> Json:
 
 def signed_out(response: Response) -> Json | None:
     """``unauthenticated``, if the reply is a redirect to the login view."""
-    if 300 <= response.status_code < 400 and (url := _login.as_login_url(response.location or "")):
+    if (location := redirect_of(response)) and (url := _login.as_login_url(location)):
         return failure("unauthenticated", login_url=url)
     return None
 
@@ -132,7 +133,7 @@ def _description(error: HTTPException) -> str | None:
 
 
 def _handlers_words(call: Call, error: Exception, response: Response) -> str | None:
-    if not (call.quotes_handlers and response.is_json and 400 <= response.status_code < 500):
+    if not (call.is_view and response.is_json and 400 <= response.status_code < 500):
         return None
     words = words_of(response)
     return None if words == getattr(type(error), "description", None) else words

@@ -44,6 +44,11 @@ def tools_in(html: str) -> list[Json]:
     return [tool for manifest in manifests_in(html) for tool in manifest["tools"]]
 
 
+def included_names(values: list[str]) -> list[str]:
+    """The names in the ``include`` parameters of the URL of ``client.js``."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
 def csrf_settings(app: Flask, root: str) -> Json:
     if not _csrf.is_protected(app):
         return {}

@@ -89,4 +89,4 @@ class Once:
 def _is_clean_refusal(call: Call, envelope: Json) -> bool:
     if envelope["status"] in SUCCESSES or envelope["status"] == "unknown_outcome":
         return False
-    return call.refuses_cleanly or bool(envelope["retryable"])
+    return not call.is_view or bool(envelope["retryable"])

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urljoin
@@ -17,7 +16,15 @@ from ._call import Call, current_call, outcome_of
 from ._envelope import Json, failure, invalid
 from ._failures import CSRF_REFUSED, signed_out, words_of
 from ._output import Output
-from ._reply_data import describes_page, errors_in, json_of, linked_data, reports_failure, text_of
+from ._reply_data import (
+    describes_page,
+    errors_in,
+    json_of,
+    linked_data,
+    redirect_of,
+    reports_failure,
+    text_of,
+)
 from ._result import Result
 from ._wrappers import View, wrap_innermost
 
@@ -62,9 +69,7 @@ class ViewCall(Call):
     shown_error: str | None = None
     #: Whether the agent names nested fields by dotted path, and not as the HTML does.
     dotted_fields = True
-    keeps_session = True
-    refuses_cleanly = False
-    quotes_handlers = True
+    is_view = True
 
     def admit(self) -> None:
         """Pass the gate. It stands beneath the view's decorators, so that its guards come first."""
@@ -93,9 +98,9 @@ class ViewCall(Call):
             return invalid(fields)
         if failed is not None:
             return failed
-        if response.location and 300 <= response.status_code < 400:
-            bounce = self._may_be_bounce(response.location) and signed_out(response)
-            return bounce or self._submitted(urljoin(self.url, response.location))
+        if location := redirect_of(response):
+            bounce = self._may_be_bounce(location) and signed_out(response)
+            return bounce or self._submitted(urljoin(self.url, location))
         return self._read(response)
 
     @property
@@ -105,23 +110,19 @@ class ViewCall(Call):
         return f"{path}?{request.query_string.decode('latin-1')}" if request.query_string else path
 
     def _gated(self, view: View) -> View:
-        @contextmanager
-        def entered() -> Iterator[None]:
-            try:
-                if not self.began:
-                    self.admit()
-                    _watch_form(self.request)
-                yield
-            except Exception as error:
-                self.note(error)
-                raise
+        def enter() -> None:
+            if not self.began:
+                self.admit()
+                _watch_form(self.request)
 
         def gated(*args: Any, **kwargs: Any) -> Any:
-            with entered():
+            with self.noting():
+                enter()
                 return view(*args, **kwargs)
 
         async def gated_async(*args: Any, **kwargs: Any) -> Any:
-            with entered():
+            with self.noting():
+                enter()
                 return await view(*args, **kwargs)
 
         return gated_async if inspect.iscoroutinefunction(view) else gated

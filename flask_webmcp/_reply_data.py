@@ -1,4 +1,4 @@
-"""What the body of an ordinary view's reply holds."""
+"""What an ordinary view's reply holds."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from html.parser import HTMLParser
 from typing import Any
 
 from flask import Response
+from werkzeug.wrappers import Response as BaseResponse
 
 from ._envelope import Json
 
@@ -17,6 +18,14 @@ from ._envelope import Json
 _SITE_WIDE = ("WebSite", "Organization", "BreadcrumbList", "SiteNavigationElement")
 #: JSON-LD that a page carries for search engines, whether or not it took a form.
 _CONTENT = re.compile(r"Product|Article|Posting|Page|Recipe|Event|Person|Business|ItemList")
+
+
+def redirect_of(response: Response) -> str | None:
+    return response.location if 300 <= response.status_code < 400 else None
+
+
+def decoded(response: BaseResponse) -> str:
+    return response.get_data().decode(response.mimetype_params.get("charset", "utf-8"), "replace")
 
 
 def json_of(response: Response) -> Any:
@@ -31,7 +40,7 @@ def text_of(response: Response) -> str | None:
     is_text = response.mimetype in ("text/csv", "text/plain", "text/markdown")
     if not is_text or response.is_streamed or response.content_encoding:
         return None
-    return response.get_data().decode(response.mimetype_params.get("charset", "utf-8"), "replace")
+    return decoded(response)
 
 
 def errors_in(body: Any, names: Collection[str]) -> Json:
@@ -71,11 +80,10 @@ def describes_page(linked: Any) -> bool:
 def linked_data(response: Response) -> Any:
     if response.mimetype != "text/html" or response.is_streamed or response.content_encoding:
         return None
-    body = response.get_data()
-    if b"ld+json" not in body.lower():
+    if b"ld+json" not in response.get_data().lower():
         return None
     reader = _LinkedData()
-    reader.feed(body.decode(response.mimetype_params.get("charset", "utf-8"), "replace"))
+    reader.feed(decoded(response))
     found = [
         block
         for block in reader.blocks

@@ -11,7 +11,7 @@ from flask import Flask, Response, abort, current_app, request, session
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 
 from . import _assets, _csrf, _wire
-from ._manifest import Page, UnknownInclude, script_json
+from ._manifest import Page, UnknownInclude, included_names, script_json
 from ._settings import inspector_on
 
 _NO_STORE = {"Cache-Control": "no-store"}
@@ -78,8 +78,7 @@ def _static(version: str, name: str, **host: str) -> Response:
 
 def _client(**host: str) -> Response:
     _require_own_page()
-    values = request.args.getlist("include")
-    page = _page([name.strip() for value in values for name in value.split(",") if name.strip()])
+    page = _page(included_names(request.args.getlist("include")))
     manifest = _manifest_of(page)
     urls = [_assets.asset_url(page.root, name) for name in page.modules]
     script = _CLIENT % (manifest, script_json(urls))

@@ -9,7 +9,8 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from . import _wire
 from ._envelope import Json
-from ._manifest import manifests_in
+from ._manifest import included_names, manifests_in
+from ._reply_data import decoded
 
 if TYPE_CHECKING:
     from flask.testing import FlaskClient
@@ -23,8 +24,7 @@ class Visit:
         self.client = client
         self.response = client.get(page, follow_redirects=True, buffered=True)
         self.url = self.response.request.url
-        charset = self.response.mimetype_params.get("charset", "utf-8")
-        self.html = self.response.get_data().decode(charset, "replace")
+        self.html = decoded(self.response)
         self.manifests = manifests_in(self.html) + self._manifests_of_scripts()
         #: By name, each with the CSRF settings of its manifest.
         self.tools: dict[str, Json] = {}
@@ -53,7 +53,7 @@ class Visit:
         manifests = []
         for source in map(html.unescape, _CLIENT_SCRIPT.findall(self.html)):
             values = [value for key, value in parse_qsl(urlsplit(source).query) if key == "include"]
-            names = [("include", name.strip()) for value in values for name in value.split(",")]
+            names = [("include", name) for name in included_names(values)]
             reply = self.fetch(source, {_wire.MANIFEST: urlencode(names)})
             if _wire.STATUS in reply.headers:
                 manifests.append(reply.get_json())

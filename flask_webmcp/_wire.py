@@ -23,8 +23,10 @@ STATUS = "X-WebMCP-Status"
 PREFIX = "/_webmcp"
 
 
-def environ_key(header: str) -> str:
-    return "HTTP_" + header.upper().replace("-", "_")
+#: Three of them as keys of the WSGI environ, where they are quick to look for on every request.
+TOOL_KEY, FORM_KEY, MANIFEST_KEY = (
+    "HTTP_" + header.upper().replace("-", "_") for header in (TOOL, FORM, MANIFEST)
+)
 
 
 def is_same_origin(request: Request) -> bool:

@@ -4,7 +4,7 @@ import time
 from typing import Annotated
 
 import pytest
-from flask import Blueprint, abort, redirect, request
+from flask import Blueprint, Flask, abort, redirect, request
 from pydantic import Field
 
 from flask_webmcp import WebMCP, expose, tool
@@ -83,8 +83,6 @@ def test_a_tool_that_no_page_shows(app, run):
 
 
 def test_an_app_that_never_writes_the_script(tmp_path):
-    from flask import Flask
-
     app = Flask(__name__)
     WebMCP(app)
     tool(app, effect="read_only", name="lost", description="Lost.")(lambda: None)

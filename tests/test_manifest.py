@@ -51,6 +51,7 @@ def test_the_runtime_is_one_small_cacheable_module(client):
     runtime = client.get(source)
     assert "immutable" in runtime.headers["Cache-Control"]
     assert len(gzip.compress(runtime.data, 6)) <= 4096
+    assert len(gzip.compress(runtime.data)) <= 4000
     assert not re.search(r"^import ", runtime.text, re.M)
     outdated = client.get("/_webmcp/static/000/runtime.js")
     assert (outdated.data, outdated.headers["Cache-Control"]) == (runtime.data, "no-store")
@@ -75,8 +76,3 @@ def test_a_page_that_no_get_leads_to_can_be_refreshed(app, client, path, names):
     app.register_blueprint(section)
     manifest = client.get(path, headers={"X-WebMCP-Manifest": ""}).json
     assert ([tool["name"] for tool in manifest["tools"]], manifest["page"]) == (names, path)
-
-
-def test_the_runtime_keeps_to_its_budget(client):
-    (script,) = re.findall(r'src="(.*?)"', client.get("/").text)
-    assert len(gzip.compress(client.get(script).data)) <= 4000

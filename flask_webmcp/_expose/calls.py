@@ -45,8 +45,6 @@ def set_up(app: Flask, registry: Registry) -> None:
 class _Preparation(Call):
     """Validates the input, and tells the runtime what to send to the real URL."""
 
-    keeps_session = True
-
     def __init__(self, view: Exposed, request: Request) -> None:
         super().__init__(view.tool, request)
         self.view = view
@@ -69,11 +67,8 @@ class _Preparation(Call):
         """A factory may load the record that the URL names, so the view's guards come first."""
 
         def instead(*args: Any, **kwargs: Any) -> NoReturn:
-            try:
+            with self.noting():
                 prepare()
-            except Exception as error:
-                self.note(error)
-                raise
 
         app, request, method = self.view.app, self.request, self.view.method
         request.method = method
@@ -106,7 +101,7 @@ class _Preparation(Call):
         view = self.view
         adapter = view.app.create_url_adapter(self.request)
         assert adapter is not None
-        _, path = view.paths.build(values)
+        path = view.paths.build(values)
         for _attempt in range(2):
             try:
                 rule, matched = adapter.match(unquote(path), view.method, return_rule=True)

@@ -32,7 +32,7 @@ class Paths:
             fields[name] = _type(converter) if in_all else NotRequired[_type(converter)]
         self.input = Input(typed_dict("Path", fields), descriptions)
 
-    def build(self, values: Json) -> tuple[Rule, str]:
+    def build(self, values: Json) -> str:
         """The path is written here, since an app's converter expects its own type and not text."""
         for rule, converters in self._rules:
             if converters.keys() == values.keys():
@@ -43,7 +43,7 @@ class Paths:
                 )
                 # A browser would fold these away and reach another view.
                 if {".", ".."}.isdisjoint(path.split("/")) and not path.startswith("//"):
-                    return rule, path
+                    return path
                 raise self.misfit(values)
         ways = " or ".join(f"({', '.join(found)})" for _, found in self._rules)
         raise Rejected({"": f"Give one of these sets of values: {ways}."})

@@ -71,7 +71,8 @@ class FormPart:
         with _as_for_a_visit(with_token=sending):
             form = self.make()
             form = form() if isinstance(form, type) else form
-            _refuse_uploads(type(form), self.tool_name)
+            if type(form) is not self.make:  # A class was checked at set-up.
+                _refuse_uploads(type(form), self.tool_name)
             fixed: Pairs = []
             spec, slots = _members(form, "", fixed)
         return Shape(_input(to_json(spec, fallback=str)), slots, fixed)

@@ -54,11 +54,8 @@ class Function:
             if not isinstance(call, FunctionCall):
                 require_registry(current_app)
                 raise RuntimeError(f"The view of {tool.name!r} runs only for a call of the tool.")
-            try:
+            with call.noting():
                 return call.invoke(url_values, args)
-            except Exception as error:
-                call.note(error)
-                raise
 
         self.bare_view = view
         self.view: Callable[..., Any] = view

@@ -5,10 +5,11 @@ from collections.abc import Iterable, Iterator
 
 from bs4 import BeautifulSoup, Tag
 
+from .._definition import NAME
 from .._finding import Finding
 from ._check_fields import check_fields, hidden_in_forms
 from ._controls import attribute
-from ._forms import VALID_NAME, Form, read_forms, tool_forms
+from ._forms import Form, read_forms, tool_forms
 from ._outline import MISNESTED, full_outline, to_soup
 from ._parse import parse, tool_tags
 from ._source import annotated_source
@@ -68,7 +69,7 @@ def _identify(element: Tag) -> str:
 
 def _why_no_tool(form: Form) -> Iterator[Finding]:
     where = _identify(form.element)
-    valid = VALID_NAME.fullmatch(form.name)
+    valid = NAME.fullmatch(form.name)
     if not valid:
         yield _no_tool(
             where,

@@ -4,7 +4,6 @@ One walk collects the facts and the references are then looked up, so the cost i
 are keyed by ``id()``, because BeautifulSoup hashes and compares them by their markup.
 """
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -13,11 +12,10 @@ from typing import NamedTuple
 from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 
+from .._definition import NAME
 from ._controls import LABELABLE, VALUELESS_KINDS, Control, attribute, descendants, keyword
 from ._outline import FORM_NUMBER, OPEN_FORM, SHADOW_ROOT
 from ._parse import CONTROLS
-
-VALID_NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
 
 _NEVER_READONLY = VALUELESS_KINDS | {"checkbox", "color", "hidden", "radio", "range", "select"}
 
@@ -69,7 +67,7 @@ def tool_forms(forms: Iterable[Form]) -> dict[str, Form]:
     """Give the forms that become tools, by name."""
     tools: dict[str, Form] = {}
     for form in forms:
-        if VALID_NAME.fullmatch(form.name) and "tooldescription" in form.element.attrs:
+        if NAME.fullmatch(form.name) and "tooldescription" in form.element.attrs:
             tools.setdefault(form.name, form)
     return tools
 

@@ -19,7 +19,6 @@ from ._check import check_forms
 from ._scan import FormTool, scan_forms
 from ._submission import start_submission
 
-_FORM = _wire.environ_key(_wire.FORM)
 _END = re.compile(rb"</body\s*>\s*(</html\s*>\s*)?\Z", re.IGNORECASE)
 
 
@@ -35,7 +34,7 @@ class Forms:
     ) -> Call | Response | None:
         if not forms_on(self.app):
             return None
-        if _FORM in request.environ and (call := start_submission(request)) is not None:
+        if _wire.FORM_KEY in request.environ and (call := start_submission(request)) is not None:
             return call
         after_this_request(self._annotate)
         return _landing.show(self.app, request, preprocess)

@@ -16,6 +16,7 @@ from .._definition import NAME, Definition
 from .._envelope import Json
 from .._input import masked
 from .._replies import ViewCall
+from .._reply_data import redirect_of
 from . import _landing
 
 
@@ -68,9 +69,9 @@ class _Submission(ViewCall):
         code = response.status_code
         if code in (204, 205) or (code in (307, 308) and self.request.method != "GET"):
             return {}
-        if response.location and 300 <= code < 400:
+        if location := redirect_of(response):
             self.shows_flashes = True
-            return {"land": {"url": urljoin(self.url, response.location)}}
+            return {"land": {"url": urljoin(self.url, location)}}
         if self.request.method == "GET":
             return {"land": {"url": self.url}}
         self.shows_flashes = True

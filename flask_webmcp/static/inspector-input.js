@@ -78,7 +78,7 @@ export function formFor({ properties = {}, required = [] }, run) {
 }
 
 /** @type {(value: unknown) => string} */
-const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
+export const asText = (value) => (typeof value === "string" ? value : JSON.stringify(value));
 
 /** @type {(schema: Json) => {element: any, read: () => unknown}} */
 function controlFor(schema) {

@@ -1,7 +1,7 @@
 // A panel for developers: this page's tools, a way to run them, and a log of calls.
 
 import { h } from "./inspector-dom.js";
-import { examplesOf, formFor } from "./inspector-input.js";
+import { asText, examplesOf, formFor } from "./inspector-input.js";
 import { CallLog } from "./inspector-log.js";
 import { styles } from "./inspector-styles.js";
 import { support } from "./inspector-support.js";
@@ -49,7 +49,7 @@ function run({ name }, input) {
 function toolView(tool, open) {
   const form = formFor(tool.inputSchema, (input) => run(tool, input));
   const examples = examplesOf(tool.inputSchema).map((input) => {
-    const words = Object.values(input).map((value) => (typeof value === "string" ? value : JSON.stringify(value)));
+    const words = Object.values(input).map(asText);
     const onclick = () => (form.show(input), run(tool, input));
     return h("button", { className: "example", onclick }, `Try: ${words.join(" · ")}`);
   });

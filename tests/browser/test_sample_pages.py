@@ -1,7 +1,6 @@
 """The sample app as people meet it: without JavaScript or WebMCP, on a phone, by screen reader."""
 
 import re
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pytest
@@ -9,8 +8,9 @@ from playwright.sync_api import expect
 
 from sample_app import create_app
 from tests.sample.support import BACK, NAMES, OUT, TO_MIAMI, TO_SHANGHAI, sign_in_by_keyboard
+from tests.support import NODE_MODULES
 
-AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
+AXE = NODE_MODULES / "axe-core/axe.min.js"
 
 
 @pytest.fixture
