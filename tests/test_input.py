@@ -260,3 +260,14 @@ def test_prose_after_the_parameters_is_kept(app, tools, section):
     assert (
         tools.tools()[0]["description"] == "Pay.\n\nAt once.\n\nAsk for a quote first. Read-only."
     )
+
+
+def test_a_pin_is_masked_under_any_name_but_an_id(app, tools):
+    @tool(app, effect="read_only")
+    def f(values: dict[str, str]) -> None:
+        """Take values."""
+
+    secrets = ["pin", "newPin", "pin_confirm", "otp_token", "pin_idea"]
+    others = ["pin_id", "pinIds", "spin"]
+    shown = tools.call("f", {"values": dict.fromkeys(secrets + others, "1")})["input"]["values"]
+    assert [name for name, value in shown.items() if value == "1"] == others

@@ -11,7 +11,7 @@ MASK = "**********"
 
 _WORD_START = re.compile(r"(?<=[a-z])(?=[A-Z])|[^A-Za-z0-9]")
 _SECRET = re.compile(
-    r"password|passwd|passphrase|passcode|^token$|(^|_)(pin|otp)(_code|_number)?$"
+    r"password|passwd|passphrase|passcode|^token$|(^|_)(pin|otp)(_(?!ids?$)|$)"
     r"|(^|_)(secret|pwd|cvv|cvc|card_?number"
     r"|(api|private)_?key|(access|api|auth|csrf|refresh|reset)_?token)(_|$)"
 )

@@ -98,6 +98,6 @@ def _is_reply(value: Any, output: Output) -> bool:
         body, status = value[:2]
         is_code = isinstance(status, int) and 200 <= status < 600
         is_status = is_code or (isinstance(status, str) and re.match(r"[2-5]\d\d [A-Z]", status))
-        is_pair = bool(is_status) and isinstance(body, str | bytes | dict | list)
+        is_pair = bool(is_status) and not isinstance(body, int | float)
         return isinstance(body, Response) or (is_pair and not output.takes_tuples)
     return isinstance(value, Response)
