@@ -51,6 +51,8 @@ class Call:
     #: Whether the app's function was entered, and whether it came back with an answer.
     began: bool = False
     returned: bool = False
+    #: Whether an earlier request claimed this call, and so may have run it.
+    repeated: bool = False
     #: The extension's own refusal, which nothing overrides.
     verdict: Json | None = None
     #: What the app's function answered. It stands unless something fails afterwards.
@@ -78,7 +80,7 @@ class Call:
 
     @property
     def may_have_written(self) -> bool:
-        return self.began and self.tool.effect != "read_only"
+        return (self.began or self.repeated) and self.tool.effect != "read_only"
 
     def note(self, error: Exception) -> None:
         if isinstance(error, Answered):

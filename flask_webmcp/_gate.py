@@ -58,7 +58,7 @@ def _admit_write(call: Call, given: object, arguments: Json) -> None:
     if approval := request.headers.get(_wire.APPROVAL):
         once.claim(call)
     else:
-        once.recall()
+        once.recall(call)
     text = _confirm.text_for(call, arguments, current_app.ensure_sync)
     if not (approval and _confirm.redeem(store, approval, text, facts)):
         _confirm.ask(call, store, text, lambda: [_login.identity(dict(session)), subject])

@@ -37,16 +37,17 @@ class Once:
 
     def claim(self, call: Call) -> None:
         """Take the right to run, or answer with what became of the request that took it."""
-        self._repeat(self._store.add(self._key, encode(self._claim), SECONDS_KEPT))
+        self._repeat(call, self._store.add(self._key, encode(self._claim), SECONDS_KEPT))
         call.endings += (partial(self._settle, call, deepcopy(dict(session))),)
 
-    def recall(self) -> None:
+    def recall(self, call: Call) -> None:
         """Answer with what became of this call, if it was claimed before."""
-        self._repeat(self._store.get(self._key))
+        self._repeat(call, self._store.get(self._key))
 
-    def _repeat(self, found: bytes | None) -> None:
+    def _repeat(self, call: Call, found: bytes | None) -> None:
         if found is None:
             return
+        call.repeated = True
         record = json.loads(found)
         same = hmac.compare_digest(record["fingerprint"], self._claim["fingerprint"])
         if not (same and "envelope" in record):

@@ -84,7 +84,8 @@ def test_the_agent_never_stands_in_for_a_decorators_argument(offer, ran, tools, 
 
 
 @pytest.mark.parametrize(
-    ("value", "status"), [(("No.", "403 FORBIDDEN"), "forbidden"), ((100, 200), "ok")]
+    ("value", "status"),
+    [(("No.", "403 FORBIDDEN"), "forbidden"), ((None, 403), "failed"), ((100, 200), "ok")],
 )
 def test_a_reply_is_told_from_data(app, tools, value, status):
     tool(app, effect="read_only", name="f", description="Do it.")(lambda: value)
@@ -107,6 +108,15 @@ def test_a_commit_that_fails_afterwards_is_never_recalled_as_ok(app, offer, ran,
     with tool_called.connected_to(lambda app, status, **more: statuses.append(status), app):
         answers = [post(client, "f", id="1").json["status"] for _ in range(2)]
     assert (answers, statuses, ran) == (["unknown_outcome"] * 2, answers, [1])
+
+
+@pytest.mark.parametrize("hook", [in_place, lambda response: 1 / 0], ids=["code", "crash"])
+def test_a_late_fault_in_a_repeat_does_not_hide_that_the_write_ran(app, offer, ran, client, hook):
+    offer("write")
+    hooks = iter([None, hook])
+    app.after_request(lambda response: (next(hooks, None) or (lambda same: same))(response))
+    answers = [post(client, "f", id="1").json["status"] for _ in range(3)]
+    assert (answers, ran) == (["ok", "unknown_outcome", "ok"], [1])
 
 
 def test_a_late_refusal_keeps_the_data_back(app, offer, client):

@@ -1,6 +1,6 @@
 import subprocess
 import sys
-from functools import wraps
+from functools import partial, wraps
 
 import pytest
 from flask import Blueprint, Flask, g, render_template_string, request
@@ -173,6 +173,7 @@ def opaque(x: Flask) -> None:
         (described, {"scope": "page"}, "'described' has the scope 'page'"),
         (described, {"confirm": str}, "'described' has 'confirm' but would never ask"),
         (described, {"when": True}, "'described' needs a function for 'when'"),
+        (partial(described), {}, "A tool is a typed function"),
         (undescribed, {}, "'undescribed' has no description"),
         (untyped, {}, "'x' of the tool 'untyped' has no type"),
         (starred, {}, "'starred' takes '\\*values"),
