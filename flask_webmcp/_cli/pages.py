@@ -63,7 +63,7 @@ def _check_script(visit: Visit) -> Iterator[Finding]:
     if (code := visit.fetch(tag[1]).status_code) != 200:
         yield about(
             f"The script that registers the tools is answered with HTTP {code}.",
-            "Exempt the endpoints that begin with 'webmcp.' from guards on the whole app.",
+            "Exempt the endpoint 'webmcp.static' from guards on the whole app.",
         )
 
 

@@ -68,7 +68,7 @@ def create_app():
         if strikes("reply lost"):
             request.environ["gunicorn.socket"].shutdown(socket.SHUT_RDWR)
 
-    # Real outages are in tests/test_store.py. These strike one call, at one step.
+    # Unlike the real outages that the tests also cause, these strike one call, at one step.
     store = app.extensions["webmcp"].store
 
     def failing(operation, fault):

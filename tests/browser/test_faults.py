@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from tests.servers import gunicorn
+from tests.servers import gunicorn, redis_server
 
 KILLS = [
     "killed before the claim",
@@ -61,10 +61,11 @@ def run(tmp_path, store_url, page, agent):
             def run(plan, lanes):
                 answers = page.evaluate(RUN, [plan, lanes])
                 assert len(list(tmp_path.glob("struck-*"))) > 0.9 * len(plan)
-                return answers, Counter(
-                    key for (key,) in database.execute("SELECT * FROM bookings")
-                )
+                return answers, run.booked()
 
+            run.booked = lambda: Counter(
+                key for (key,) in database.execute("SELECT * FROM bookings")
+            )
             yield run
 
 
@@ -100,3 +101,42 @@ def test_a_thousand_calls_with_faults(run):
             assert booked[key] == 0, (plan[key], tries)
     print(Counter(tries[-1]["status"] for tries in answers), "booked:", booked.total())
     assert booked.total() > 900
+
+
+def assert_refused(agent, key):
+    answer = agent.call("book", {"key": key, "fault": "none"})
+    assert (answer["status"], answer["retryable"]) == ("unavailable", True)
+
+
+def assert_booked(agent, key):
+    assert agent.call("book", {"key": key, "fault": "none"})["data"] == key
+
+
+@pytest.mark.parametrize("store_url", ["sqlite"], indirect=True)
+def test_a_store_that_is_really_locked(run, agent, tmp_path):
+    assert_booked(agent, 1)
+    with closing(sqlite3.connect(tmp_path / "calls.sqlite3")) as other:
+        other.execute("BEGIN EXCLUSIVE")
+        assert_refused(agent, 2)
+    assert_booked(agent, 2)
+    assert run.booked() == {1: 1, 2: 1}
+
+
+class TestOwnRedis:
+    @pytest.fixture
+    def server(self, tmp_path):
+        with redis_server(tmp_path) as server:
+            yield server
+
+    @pytest.fixture
+    def store_url(self, server):
+        return server.url
+
+    def test_a_store_that_is_really_read_only_and_then_down(self, run, agent, server):
+        assert_booked(agent, 1)
+        server.client.config_set("min-replicas-to-write", 1)
+        assert_refused(agent, 2)
+        server.process.kill()
+        server.process.wait()
+        assert_refused(agent, 3)
+        assert run.booked() == {1: 1}

@@ -5,7 +5,7 @@ from playwright.sync_api import Error, expect
 
 from tests.browser.forms_app import create_app
 
-# No release of Chrome has registerTool without form tools, so this stands in for one.
+# Chromium 156 has no switch for form tools alone, so this stands in for a browser without them.
 ONLY_REGISTER_TOOL = """{
     const tools = new Map();
     document.modelContext = {
