@@ -40,6 +40,9 @@ class Dispatcher:
     def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
         request = _current_request()
         environ, rule = request.environ, request.url_rule
+        if request.method in ("HEAD", "OPTIONS"):
+            # No call uses these methods, and guards exempt them.
+            return self.preprocess(*context)
         if _wire.TOOL_KEY in environ or (
             rule is not None and rule.endpoint in self.registry.starters
         ):

@@ -76,12 +76,9 @@ class ViewCall(Call):
         raise NotImplementedError
 
     def run(self, dispatch: Callable[[], Any]) -> Any:
-        request = self.request
-        if request.endpoint is None:
-            return dispatch()
-        view = current_app.view_functions[request.endpoint]
-        gated = wrap_innermost(view, request.method, self._gated)
-        return current_app.ensure_sync(gated)(**(request.view_args or {}))
+        if self.request.endpoint in current_app.view_functions:
+            _install_gate(current_app, self.request.endpoint)
+        return dispatch()
 
     def interpret(self, response: Response, failed: Json | None) -> Json:
         outcome = self.outcome
@@ -168,6 +165,22 @@ class ViewCall(Call):
 
     def _submitted(self, location: str) -> Json:
         return {"status": "submitted", "location": location}
+
+
+def _install_gate(app: Flask, endpoint: str) -> None:
+    """Decorate the endpoint's view, so that Flask's own dispatch leads a call to the gate."""
+    view = app.view_functions[endpoint]
+    if getattr(view, "_webmcp_gate", None) is view:
+        return
+
+    @functools.wraps(view)
+    def gate(*args: Any, **kwargs: Any) -> Any:
+        call, target = current_call(), view
+        if isinstance(call, ViewCall) and call.request.endpoint == endpoint:
+            target = wrap_innermost(view, call.request.method, call._gated)
+        return current_app.ensure_sync(target)(*args, **kwargs)
+
+    vars(gate)["_webmcp_gate"] = app.view_functions[endpoint] = gate
 
 
 def _watch_form(request: Any) -> None:

@@ -28,6 +28,8 @@ class _Marker(BaseModel):
 
 
 def start_submission(request: Request) -> Call | None:
+    if request.method not in ("GET", "POST"):
+        return None
     # The browser follows this redirect with the same method and body, and the view has not run.
     if isinstance(request.routing_exception, RequestRedirect):
         return None
