@@ -7,7 +7,6 @@ from time import perf_counter
 from typing import Any
 
 from flask import Flask, Response, session
-from werkzeug.datastructures import Headers
 from werkzeug.exceptions import HTTPException
 
 from . import _failures, _wire
@@ -51,14 +50,6 @@ def note_flash(app: Flask, message: object, category: str, **extra: Any) -> None
     if (call := current_call()) is not None:
         call.flashes.append(plain_text(message))
         call.flashed_error |= category in ("error", "danger", "warning")
-
-
-def blank_response(app: Flask) -> Response:
-    """What a function's view returns through its decorators, for ``answer`` to fill."""
-    # Adding a header is quicker than setting one, which first searches for it.
-    headers = Headers()
-    headers.add("Content-Type", "application/json")
-    return app.response_class(headers=headers)
 
 
 def answer(
@@ -114,12 +105,6 @@ def _without_exception_text(call: Call) -> list[str]:
 
 
 def _filled(app: Flask, call: Call, response: Response, envelope: Json, body: bytes) -> Response:
-    if response is call.blank and call.error is None and not response.response:
-        # The usual case, spared a second response.
-        response.headers.add(_wire.STATUS, envelope["status"])
-        response.headers.add("Content-Length", str(len(body)))
-        response.response = [body]
-        return response
     code = response.status_code
     fresh = replace(app, response, body, envelope["status"])
     fresh.status_code = code if code >= 400 else http_code(envelope)

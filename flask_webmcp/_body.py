@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from io import BytesIO
-
 from flask import Flask, Request
 
 from . import _wire
@@ -25,14 +23,8 @@ def refuse_size(app: Flask, request: Request) -> Json | None:
 
 
 def read_body(request: Request) -> bytes:
-    """``request.get_data()``. One read of a known size spares a call a tenth of its overhead."""
-    size, limit = _declared_size(request), request.max_content_length
-    if size is not None and (limit is None or size <= limit) and "stream" not in vars(request):
-        body: bytes = request.environ["wsgi.input"].read(size)
-        request.stream = BytesIO(body)
-    else:
-        body = request.get_data()
-    if size and not body:
+    body = request.get_data()
+    if request.content_length and not body:
         # Taking this for an empty input would run the function with its defaults.
         if not request.is_json:
             raise Rejected({"": "Send the input as application/json."})

@@ -66,8 +66,6 @@ class Call:
     rendered: bool = False
     #: Whether the person is about to see the page that shows them, so that they must stay.
     shows_flashes: bool = False
-    #: The empty response that was made to be filled with the outcome.
-    blank: Response | None = None
 
     #: What is left to write to the store, once the envelope is final.
     endings: tuple[Callable[[Json], None], ...] = ()

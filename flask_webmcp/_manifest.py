@@ -110,8 +110,7 @@ class Page:
         try:
             if tool.when is not None and not self.app.ensure_sync(tool.when)():
                 raise Absent("Its 'when' function is false for this user.")
-            path = placement.fixed_path
-            url = placement.url(lambda: self._url_values) if path is None else self.root + path
+            url = placement.url(lambda: self._url_values)
             if not url.startswith("/"):
                 raise Absent("It is on another subdomain or host.")
             described = placement.described or script_json(placement.describe())

@@ -61,11 +61,6 @@ class Placement:
         """The tool's entry in a manifest, without its URL."""
         raise NotImplementedError
 
-    @cached_property
-    def fixed_path(self) -> str | None:
-        """The path that the runtime posts to, if it is the same on every page."""
-        return None
-
     def url(self, page_values: Callable[[], Json]) -> str:
         """The URL that the runtime posts to from a page. It is a path only on the same host."""
         raise NotImplementedError

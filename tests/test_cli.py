@@ -8,7 +8,7 @@ from flask import Blueprint, Flask, abort, redirect, request
 from pydantic import Field
 
 from flask_webmcp import WebMCP, expose, tool
-from tests.support import add_page, add_templates
+from tests.support import add_page
 from tests.test_setup import unguarded
 
 
@@ -77,9 +77,10 @@ def test_a_tool_that_no_page_shows(app, run):
     api = Blueprint("api", __name__)
     tool(api, effect="read_only", name="lost", description="Lost.")(lambda: None)
     app.register_blueprint(api)
+    add_page(app, "/more", head="{{ webmcp_script(include=['api']) }}")
     assert_finds(check(run), "error", "No page shows the tool 'lost'", "scope='site'")
-    add_templates(app, base="{{ webmcp_script(include=['api']) }}")
-    assert check(run).exit_code == 0
+    assert_finds(run("check"), "warning", "No page shows the tool 'lost'")
+    assert check(run, "/more").output == "No problems found.\n"
 
 
 def test_an_app_that_never_writes_the_script(tmp_path):

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from flask import Flask
+from werkzeug.routing import Rule
 
-from .._finding import Finding
-from .._registry import require_registry
+from .._finding import Finding, Severity
+from .._registry import Placement, require_registry
 from .._visit import Visit
 from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
 from .pages import check_page
-from .reach import check_reach
 from .trial import check_token
 
 
@@ -45,7 +45,44 @@ def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
             yield about(f"The page {path} raised {error!r}.", "Mend the page.")
         else:
             visits.append(visit)
-    yield from check_reach(app, placements, visits)
+    is_complete = bool(paths) or all(rule.rule == "/" for rule in _pages_of(app))
+    yield from _check_shown(app, placements, visits, "error" if is_complete else "warning")
+
+
+def _check_shown(
+    app: Flask, placements: list[Placement], visits: list[Visit], severity: Severity
+) -> Iterator[Finding]:
+    """Report the tools that neither the pages checked nor their own blueprint's pages can show."""
+    if placements and not any(visit.manifests for visit in visits):
+        names = ", ".join(sorted({placement.tool.name for placement in placements}))
+        yield about(
+            f"No page shows any tool ({names}): none of those checked loads the script.",
+            "Put '{{ webmcp_script() }}' in the base template, or name a page that has it.",
+            severity,
+        )
+        return
+
+    shown = {name for visit in visits for name in visit.tools}
+    for placement in placements:
+        tool, blueprint = placement.tool, placement.blueprint
+        if placement.is_everywhere or tool.name in shown or tool.when is not None:
+            continue
+        if not any(rule.endpoint.startswith(f"{blueprint}.") for rule in _pages_of(app)):
+            yield about(
+                f"No page shows the tool {tool.name!r}: its blueprint {blueprint!r} serves no"
+                " pages, and none of those checked includes it.",
+                f"Give it scope='site', call webmcp_script(include=[{blueprint!r}]) on a page, or"
+                " name the page that does.",
+                severity,
+            )
+
+
+def _pages_of(app: Flask) -> Iterator[Rule]:
+    for rule in app.url_map.iter_rules():
+        is_ours = rule.endpoint.startswith("webmcp.")
+        is_static = rule.endpoint.rpartition(".")[2] == "static"
+        if "GET" in (rule.methods or ()) and not (is_ours or is_static):
+            yield rule
 
 
 def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:

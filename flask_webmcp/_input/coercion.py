@@ -28,28 +28,6 @@ _FORMATS = {
 }
 
 
-class Clean:
-    """Recognises the usual input, which is flat and rightly typed, and so needs no pass."""
-
-    def __init__(self, plain_schema: Json) -> None:
-        self._typed: set[tuple[str, type]] = set()
-        self._dates: set[str] = set()
-        for name, field in plain_schema.get("properties", {}).items():
-            if field.get("format") == "date":
-                self._dates.add(name)
-            elif "format" not in field and "anyOf" not in field:
-                kinds = [kind for kind in (str, int, bool) if JSON_TYPES[kind] == field.get("type")]
-                self._typed.update((name, kind) for kind in kinds)
-
-    def __contains__(self, sent: Json) -> bool:
-        for name, value in sent.items():
-            if (name, type(value)) not in self._typed and not (
-                name in self._dates and type(value) is str and _FORMATS["date"].fullmatch(value)
-            ):
-                return False
-        return True
-
-
 class Coercion:
     """One pass over one input. What it refuses is in ``problems`` afterwards."""
 

@@ -11,7 +11,7 @@ from pydantic_core import from_json, to_json
 
 from .._envelope import Json
 from . import messages
-from .coercion import MAX_DEPTH, Clean, Coercion
+from .coercion import MAX_DEPTH, Coercion
 from .masking import masked, password_names
 from .schema import Generator, plain
 
@@ -39,7 +39,6 @@ class Input:
         self._full = self._adapter.json_schema(schema_generator=Generator)
         self._definitions = self._full.get("$defs", {})
         self.schema = plain(self._full)
-        self._clean = Clean(self.schema)
         self._passwords = frozenset(password_names(self.schema))
         for name, field in self.schema.get("properties", {}).items():
             if descriptions and name in descriptions and not self._is_described(name):
@@ -54,11 +53,8 @@ class Input:
         return "description" in fields["properties"][name]
 
     def read(self, sent: Json) -> Reading:
-        given = sent
-        problems: dict[messages.Path, str] = {}
-        if sent not in self._clean:
-            coercion = Coercion(self._definitions)
-            given, problems = coercion.read(sent, self._full, ()), coercion.problems
+        coercion = Coercion(self._definitions)
+        given, problems = coercion.read(sent, self._full, ()), coercion.problems
         try:
             # JSON mode, so that strict models take dates and enums as they arrive.
             value = self._adapter.validator.validate_json(to_json(given))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable
 from typing import TYPE_CHECKING, Any
 
 from flask import Request
@@ -12,7 +12,6 @@ from flask import Response as AppResponse
 from werkzeug.wrappers import Response
 
 from .. import _gate
-from .._answer import blank_response
 from .._body import read_body
 from .._call import Call, outcome_of
 from .._envelope import Json
@@ -30,13 +29,6 @@ class FunctionCall(Call):
     def __init__(self, route: Route, request: Request) -> None:
         super().__init__(route.tool, request)
         self.route = route
-
-    def run(self, dispatch: Callable[[], Any]) -> Any:
-        route = self.route
-        if route.app.view_functions[route.endpoint] is route.function.bare_view:
-            # With no decorator in between, Flask's dispatch would only lead back here.
-            return self.invoke(self.request.view_args or {})
-        return dispatch()
 
     def to_confirm(self) -> Json:
         return self.route.signature.input.repeatable(self.reading)
@@ -67,8 +59,7 @@ class FunctionCall(Call):
             return value
         self.returned = True
         self.outcome = outcome_of(value, function.output, self.tool)
-        self.blank = blank_response(app)
-        return self.blank
+        return app.response_class()
 
     def interpret(self, response: AppResponse, failed: Json | None) -> Json:
         if failed is not None:

@@ -57,7 +57,6 @@ class Function:
             with call.noting():
                 return call.invoke(url_values, args)
 
-        self.bare_view = view
         self.view: Callable[..., Any] = view
         for decorator in decorators:
             self.view = decorator(self.view)
@@ -134,15 +133,6 @@ class Route(Placement):
 
     def describe(self) -> Json:
         return self.tool.describe(self.signature.input.schema)
-
-    @cached_property
-    def fixed_path(self) -> str | None:
-        app, rule = self.app, self.rules[0]
-        by_host = app.subdomain_matching or app.url_map.host_matching or rule.subdomain
-        if rule.arguments or by_host or any(app.url_default_functions.values()):
-            return None
-        built = rule.build({})
-        return built[1] if built else None
 
     def url(self, page_values: Callable[[], Json]) -> str:
         names = self.rules[0].arguments
