@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-oldest bench programs
+.PHONY: run test test-fast test-oldest bench programs
 
 run: .venv/has-sample
 	FLASK_WEBMCP_INSPECTOR=true $(BIN)/flask --app sample_app run
@@ -11,6 +11,10 @@ test: programs
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/pytest -q -n 2
+
+# The tests that need neither Chromium nor Redis, without the slow ones.
+test-fast: .venv/has-dev
+	$(BIN)/pytest -q -n 2 -m "not browser and not redis and not slow"
 
 # The same tests, with each dependency of the library and the sample at the lowest declared version.
 test-oldest: programs

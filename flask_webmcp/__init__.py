@@ -1,11 +1,11 @@
 """Offer a Flask app's functions, views and forms to browser agents as WebMCP tools."""
 
-from ._call import tool_called
-from ._expose import expose
+from ._calls.call import tool_called
 from ._extension import WebMCP
-from ._replies import set_result
+from ._function import tool
 from ._result import Fragment, InvalidInput, Result, Unavailable
-from ._tool import tool
+from ._views import expose
+from ._views.call import set_result
 
 __all__ = [
     "Fragment",

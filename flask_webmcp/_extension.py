@@ -7,11 +7,15 @@ from typing import Any
 
 from flask import Flask, got_request_exception, message_flashed, template_rendered
 
-from . import _answer, _cli, _expose, _inspector, _replies, _routes, _settings
-from ._dispatch import Dispatcher
-from ._form_helpers import webmcp_form, webmcp_param
+from . import _cli, _inspector, _settings
+from . import _views as _expose
+from ._calls import respond as _answer
+from ._calls.dispatch import Dispatcher
+from ._page import routes as _routes
+from ._page.form_helpers import webmcp_form, webmcp_param
+from ._page.script import webmcp_script
 from ._registry import registry_of
-from ._script import webmcp_script
+from ._views import call as _replies
 
 
 class WebMCP:
@@ -61,7 +65,7 @@ class WebMCP:
 
 def _declarative_forms(app: Flask) -> Any:
     try:
-        from .declarative._pages import Forms
+        from .declarative._serve import Forms
     except ImportError as error:
         raise RuntimeError(
             "'WEBMCP_DECLARATIVE_FORMS' needs an extra."

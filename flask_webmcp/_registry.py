@@ -12,7 +12,7 @@ from typing import Any
 from flask import Flask, Request
 from werkzeug.routing import Rule
 
-from ._call import Call
+from ._calls.call import Call
 from ._definition import Definition
 from ._envelope import Json
 from ._store import Store, open_store

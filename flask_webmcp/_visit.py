@@ -9,8 +9,8 @@ from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
 from . import _wire
 from ._envelope import Json
-from ._manifest import included_names, manifests_in
-from ._reply_data import decoded
+from ._page.manifest import included_names, manifests_in
+from ._views.readers import decoded
 
 if TYPE_CHECKING:
     from flask.testing import FlaskClient

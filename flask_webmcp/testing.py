@@ -12,7 +12,7 @@ from pydantic_core import to_json
 
 from . import _wire
 from ._envelope import Json, failure, invalid
-from ._input import Rejected
+from ._schema import Rejected
 from ._visit import Visit
 
 __all__ = ["ToolClient"]

@@ -4,13 +4,21 @@ from hypothesis import HealthCheck, settings
 
 from flask_webmcp import WebMCP
 from flask_webmcp.testing import ToolClient
-from tests.servers import redis_server
+from tests.servers import ROOT, redis_server
 from tests.support import add_page
 
 settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, suppress_health_check=HealthCheck
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.path.relative_to(ROOT).parts:
+            item.add_marker("browser")
+        if "redis" in item.fixturenames:
+            item.add_marker("redis")
 
 
 @pytest.fixture
@@ -50,7 +58,7 @@ def redis(_redis):
     return _redis
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(params=["sqlite", pytest.param("redis", marks=pytest.mark.redis)])
 def store_url(request, tmp_path):
     if request.param == "redis":
         return request.getfixturevalue("redis").url

@@ -12,6 +12,8 @@ import pytest
 from tests.docs import PAGES, blocks
 from tests.servers import ROOT
 
+pytestmark = pytest.mark.slow
+
 USE = r"""
 import importlib.util, json, re
 from flask_webmcp.testing import ToolClient

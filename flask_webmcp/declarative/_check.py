@@ -8,11 +8,11 @@ from bs4 import BeautifulSoup, Tag
 from .._definition import NAME
 from .._finding import Finding
 from ._check_fields import check_fields, hidden_in_forms
-from ._controls import attribute
-from ._forms import Form, read_forms, tool_forms
-from ._outline import MISNESTED, full_outline, to_soup
-from ._parse import parse, tool_tags
-from ._source import annotated_source
+from ._scanner.controls import attribute
+from ._scanner.forms import Form, read_forms, tool_forms
+from ._scanner.outline import MISNESTED, full_outline, to_soup
+from ._scanner.parse import parse, tool_tags
+from ._scanner.source import annotated_source
 
 _FORM_ATTRIBUTES = ("toolname", "tooldescription", "tooltitle", "toolautosubmit")
 

@@ -10,10 +10,10 @@ from itertools import chain
 from bs4 import BeautifulSoup, Tag
 
 from .._finding import Finding, Severity
-from . import _patterns
-from ._controls import TEXT_TYPES, Control, attribute, keyword
-from ._forms import Form, is_fillable
-from ._schema import description
+from ._scanner import patterns as _patterns
+from ._scanner.controls import TEXT_TYPES, Control, attribute, keyword
+from ._scanner.forms import Form, is_fillable
+from ._scanner.schema import description
 
 #: A problem, its remedy and its severity.
 _Problems = Iterator[tuple[str, str, Severity]]

@@ -10,11 +10,11 @@ from urllib.parse import quote, urlencode, urljoin, urlsplit
 
 from .. import _wire
 from .._envelope import Json
-from .._input import Rejected, refuse_unknown
-from ._controls import TEXT_TYPES, Control
-from ._forms import Form
-from ._patterns import matches
-from ._scan import describe, find_form
+from .._schema import Rejected, refuse_unknown
+from ._scanner.controls import TEXT_TYPES, Control
+from ._scanner.forms import Form
+from ._scanner.patterns import matches
+from ._scanner.scan import describe, find_form
 
 _SHAPES = {
     "date": (r"\d{4}-\d\d-\d\d", "Give a date as YYYY-MM-DD."),

@@ -10,14 +10,15 @@ from flask import Request, Response, abort, current_app
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.routing import RequestRedirect
 
-from .. import _gate, _wire
-from .._call import Call
+from .. import _wire
+from .._calls import gate as _gate
+from .._calls.call import Call
 from .._definition import NAME, Definition
 from .._envelope import Json
-from .._input import masked
-from .._replies import ViewCall
-from .._reply_data import redirect_of
-from . import _landing
+from .._schema import masked
+from .._views import landing as _landing
+from .._views.call import ViewCall
+from .._views.readers import redirect_of
 
 
 class _Marker(BaseModel):

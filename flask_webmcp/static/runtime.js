@@ -26,7 +26,7 @@ export const cancelled = () => failure("cancelled", "The call was withdrawn.", t
 const unavailable = () => failure("unavailable", "The site did not answer. Try again later.", true);
 
 /** @type {(name: string) => Promise<Json>} */
-const load = (name) => import(`./${name}.js#${failedImports}`).catch((error) => {
+const load = (name) => import(`./${name}/${name}.js#${failedImports}`).catch((error) => {
   failedImports++;
   throw error;
 });

@@ -6,7 +6,7 @@ from flask import abort, session
 from flask_webmcp import Result, Unavailable, tool
 from flask_webmcp.testing import ToolClient
 from tests.browser import forms_app
-from tests.expose import blog
+from tests.views import blog
 
 
 def create_blog(instance_path):

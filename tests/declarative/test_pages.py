@@ -11,7 +11,7 @@ from flask_wtf import FlaskForm
 from wtforms import validators as v
 
 from flask_webmcp import WebMCP, set_result, tool
-from flask_webmcp.declarative import _pages, scan_forms
+from flask_webmcp.declarative import _serve, scan_forms
 from tests.support import add_page, add_templates, html
 
 FORM = '<form toolname="find" tooldescription="Find."><input name=q></form>'
@@ -104,7 +104,7 @@ def test_other_replies_are_untouched(app, client, reply):
 
 
 def test_a_page_without_annotations_is_not_parsed(app, client, monkeypatch, caplog):
-    monkeypatch.setattr("flask_webmcp.declarative._scan.parse", lambda source: 1 / 0)
+    monkeypatch.setattr("flask_webmcp.declarative._scanner.scan.parse", lambda source: 1 / 0)
     app.get("/<int:annotated>")(lambda annotated: FORM if annotated else "<form></form>")
     client.get("/0")
     assert caplog.text == ""
@@ -133,7 +133,7 @@ def test_flag_off_the_helpers_write_nothing_and_pages_are_untouched(bare_app):
 
 
 def test_flag_on_without_the_extra(bare_app, monkeypatch):
-    monkeypatch.setitem(sys.modules, _pages.__name__, None)
+    monkeypatch.setitem(sys.modules, _serve.__name__, None)
     bare_app.config["WEBMCP_DECLARATIVE_FORMS"] = True
     with pytest.raises(RuntimeError, match=r"pip install 'flask-webmcp\[declarative\]'"):
         WebMCP(bare_app)

@@ -1,0 +1,1 @@
+"""One call, from the request's arrival to its envelope."""

@@ -1,0 +1,1 @@
+"""What we know of other packages, in one module for each."""

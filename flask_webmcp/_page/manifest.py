@@ -1,0 +1,134 @@
+"""The list of tools that a page offers. It holds no token, and making it sets no cookie."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from flask import Flask, Request
+
+from .. import _wire
+from .._envelope import Json
+from .._integrations import flask_wtf as _csrf
+from .._registry import Placement, require_registry
+
+_BLOCK_START = '<script type="application/json" data-webmcp>'
+
+
+class UnknownInclude(ValueError):
+    pass
+
+
+class Absent(Exception):
+    """Why a tool that is in scope is not offered."""
+
+
+def script_json(value: Any) -> str:
+    """JSON in ASCII that cannot end the script element around it."""
+    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+
+
+def json_block(manifest: str) -> str:
+    return f"{_BLOCK_START}{manifest}</script>"
+
+
+def manifests_in(html: str) -> list[Json]:
+    """The manifests that we wrote into a page."""
+    blocks = html.split(_BLOCK_START)[1:]
+    return [json.loads(block.partition("</script>")[0]) for block in blocks]
+
+
+def tools_in(html: str) -> list[Json]:
+    return [tool for manifest in manifests_in(html) for tool in manifest["tools"]]
+
+
+def included_names(values: list[str]) -> list[str]:
+    """The names in the ``include`` parameters of the URL of ``client.js``."""
+    return [name.strip() for value in values for name in value.split(",") if name.strip()]
+
+
+def csrf_settings(app: Flask, root: str) -> Json:
+    if not _csrf.is_protected(app):
+        return {}
+    return {"csrf": {"url": f"{root}{_wire.PREFIX}/csrf", "header": _csrf.header_name(app)}}
+
+
+class Page:
+    """The page that a request renders, with the names that it includes."""
+
+    def __init__(self, app: Flask, request: Request, include: Iterable[str]) -> None:
+        self.app = app
+        self.request = request
+        self.include = list(include)
+        self.registry = require_registry(app)
+        self.root = quote(request.script_root)
+        #: ``manifest`` fills these: the tools as JSON, why others in scope are not offered, and
+        #: the scripts that the page loads.
+        self.entries: dict[str, str] = {}
+        self.left_off: dict[str, str] = {}
+        self.modules = ["runtime.js"]
+
+    def manifest(self) -> str:
+        entries, about = self.entries, csrf_settings(self.app, self.root)
+        for placement in self.in_scope():
+            name = placement.tool.name
+            if placement.is_dynamic:
+                about["dynamic"] = True
+            if name not in entries:
+                try:
+                    entries[name] = self.entry(placement)
+                except Absent as absent:
+                    self.left_off[name] = str(absent)
+        about["page"] = self.root + quote(self.request.path)
+        about["include"] = urlencode([("include", name) for name in self.include])
+        if (report := self.registry.inspect(self)) is not None:
+            about["inspector"] = report
+            self.modules.append("inspector/inspector.js")
+        return f'{{"tools":[{",".join(entries.values())}],{script_json(about)[1:]}'
+
+    def in_scope(self) -> Iterator[Placement]:
+        """The page's own blueprints come first, and so win when a name is repeated."""
+        registry = self.registry
+        for blueprint in self.request.blueprints:
+            yield from registry.by_blueprint.get(blueprint, ())
+        for name in self.include:
+            if name in self.app.blueprints:
+                yield from registry.by_blueprint.get(name, ())
+            elif name not in registry.by_name:
+                raise UnknownInclude(
+                    f"'include' names {name!r}, which is neither a blueprint nor a tool."
+                    " Run 'flask webmcp list' for the names."
+                )
+            yield from registry.by_name.get(name, ())
+        yield from registry.everywhere
+
+    def entry(self, placement: Placement) -> str:
+        """The tool as JSON, or :exc:`Absent`. One tool's fault must not break the page."""
+        tool = placement.tool
+        try:
+            if tool.when is not None and not self.app.ensure_sync(tool.when)():
+                raise Absent("Its 'when' function is false for this user.")
+            url = placement.url(lambda: self._url_values)
+            if not url.startswith("/"):
+                raise Absent("It is on another subdomain or host.")
+            described = placement.described or script_json(placement.describe())
+        except Absent:
+            raise
+        except Exception as error:
+            reason = f"{type(error).__name__}: {error}"
+            self.app.logger.warning("The tool %r is left off this page. %s", tool.name, reason)
+            raise Absent(reason) from error
+        if placement.described is None and placement.is_constant:
+            placement.described = described
+        return f'{described[:-1]},"url":"{url}"}}'
+
+    @cached_property
+    def _url_values(self) -> Json:
+        """The page's URL variables. They are matched again, since preprocessors pop them."""
+        adapter = self.app.create_url_adapter(self.request)
+        if adapter is None or (rule := self.request.url_rule) is None:
+            return {}
+        return dict(adapter.match(method=min((rule.methods or {"GET"}) - {"OPTIONS"}))[1])

@@ -1,0 +1,83 @@
+"""A view's URL variables as input, and the path that they make."""
+
+from __future__ import annotations
+
+import re
+import uuid
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal, NotRequired
+from urllib.parse import quote, unquote
+
+from pydantic import Field
+from werkzeug import routing
+from werkzeug.routing import BaseConverter, Rule
+
+from .._envelope import Json
+from .._schema import Input, Rejected
+from .._schema.annotations import typed_dict
+
+_VARIABLE = re.compile(r"<(?:(\w+)(?:\((.*?)\))?:)?(\w+)>")
+_SAFE = "!$&'()*+,/:;=@"
+
+
+class Paths:
+    """The rules of one view. A variable that only some of them have is optional."""
+
+    def __init__(self, rules: list[Rule], descriptions: Mapping[str, str]) -> None:
+        self._rules = [(rule, _converters(rule)) for rule in rules]
+        self._converters = {name: kind for _, found in self._rules for name, kind in found.items()}
+        fields = {}
+        for name, converter in self._converters.items():
+            in_all = all(name in found for _, found in self._rules)
+            fields[name] = _type(converter) if in_all else NotRequired[_type(converter)]
+        self.input = Input(typed_dict("Path", fields), descriptions)
+
+    def build(self, values: Json) -> str:
+        """The path is written here, since an app's converter expects its own type and not text."""
+        for rule, converters in self._rules:
+            if converters.keys() == values.keys():
+                path = "".join(
+                    quote(part, _SAFE) if index % 4 == 0 else _text(converters[part], values[part])
+                    for index, part in enumerate(_VARIABLE.split(rule.rule))
+                    if index % 4 in (0, 3)
+                )
+                # A browser would fold these away and reach another view.
+                if {".", ".."}.isdisjoint(path.split("/")) and not path.startswith("//"):
+                    return path
+                raise self.misfit(values)
+        ways = " or ".join(f"({', '.join(found)})" for _, found in self._rules)
+        raise Rejected({"": f"Give one of these sets of values: {ways}."})
+
+    def misfit(self, values: Json) -> Rejected:
+        loose = [name for name, value in values.items() if isinstance(value, str)] or list(values)
+        return Rejected(dict.fromkeys(loose or [""], "Give a value that fits the view's URL."))
+
+    def echo(self, url_values: Json) -> Json:
+        """The variables of a matched URL as an agent writes them."""
+        return {
+            name: value if isinstance(value, str | int | float) else unquote(kind.to_url(value))
+            for name, kind in self._converters.items()
+            if (value := url_values.get(name)) is not None
+        }
+
+
+def _converters(rule: Rule) -> dict[str, BaseConverter]:
+    return {
+        name: rule.get_converter(name, kind or "default", *routing.parse_converter_args(arguments))
+        for kind, arguments, name in _VARIABLE.findall(rule.rule)
+    }
+
+
+def _type(converter: BaseConverter) -> Any:
+    if isinstance(converter, routing.IntegerConverter | routing.FloatConverter):
+        least = converter.min if converter.min is not None or converter.signed else 0
+        return Annotated[converter.num_convert, Field(ge=least, le=converter.max)]
+    if isinstance(converter, routing.UUIDConverter):
+        return uuid.UUID
+    if isinstance(converter, routing.AnyConverter):
+        return Literal[tuple(sorted(converter.items))]
+    return Annotated[str, Field(min_length=1)]
+
+
+def _text(converter: BaseConverter, value: Any) -> str:
+    return quote(value, _SAFE) if isinstance(value, str) else converter.to_url(value)

@@ -1,0 +1,1 @@
+"""Derive tools from HTML as Chromium does. This knows nothing of Flask."""

@@ -1,0 +1,141 @@
+"""One form control, as a browser understands its markup."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from bs4 import Tag
+from bs4.element import NavigableString, PageElement
+
+from .outline import SHADOW_ROOT
+
+TEXT_TYPES = frozenset({"email", "password", "search", "tel", "text", "url"})
+VALUELESS_KINDS = frozenset({"button", "fieldset", "file", "image", "output", "reset", "submit"})
+LABELABLE = frozenset({"button", "input", "meter", "output", "progress", "select", "textarea"})
+
+_INPUT_TYPES = TEXT_TYPES | (
+    {"button", "checkbox", "color", "date", "datetime-local", "file", "hidden", "image", "month"}
+    | {"number", "radio", "range", "reset", "submit", "time", "week"}
+)
+
+# Chromium's idea of white space, which is narrower than that of str.strip().
+_WHITESPACE = " \t\n\v\f\r\u1680\u2028\u205f\u3000" + "".join(map(chr, range(0x2000, 0x200B)))
+_ASCII_WORD = re.compile(r"[^ \t\n\f\r]+")
+_ENDS_OPTIONS = frozenset({"datalist", "optgroup", "option", "select"})
+
+
+def attribute(element: Tag, name: str, default: str = "") -> str:
+    return str(element.attrs.get(name, default))
+
+
+def keyword(element: Tag, name: str) -> str:
+    """Give an attribute whose case does not matter, in lower case."""
+    value = attribute(element, name)
+    return value.lower() if value.isascii() else value
+
+
+def descendants(element: Tag, stop_at: Callable[[Tag], bool]) -> Iterator[PageElement]:
+    """Walk in tree order, giving but not entering shadow roots and the tags to stop at."""
+    pending = element.contents[::-1]
+    while pending:
+        node = pending.pop()
+        yield node
+        if isinstance(node, Tag) and node.name != SHADOW_ROOT and not stop_at(node):
+            pending += reversed(node.contents)
+
+
+def _text(element: Tag, without: tuple[str, ...] = ()) -> str:
+    nodes = descendants(element, lambda tag: tag.name in without)
+    return "".join(node for node in nodes if isinstance(node, NavigableString))
+
+
+@dataclass(frozen=True)
+class Option:
+    element: Tag
+    value: str
+    text: str
+    disabled: bool
+
+
+@dataclass(eq=False)
+class Control:
+    """An element that a form can own."""
+
+    element: Tag
+    #: By its own attribute or by a fieldset.
+    disabled: bool
+    #: The text of each of its labels, untrimmed.
+    labels: list[str] = field(default_factory=list)
+
+    @cached_property
+    def kind(self) -> str:
+        """The type of an input or a button, and the tag name of anything else."""
+        declared = keyword(self.element, "type")
+        if self.element.name == "input":
+            return declared if declared in _INPUT_TYPES else "text"
+        if self.element.name == "button":
+            return declared if declared in ("button", "reset") else "submit"
+        return self.element.name
+
+    @property
+    def name(self) -> str:
+        """The name of its parameter. A submission uses the attribute untrimmed."""
+        return self.get("name").strip(_WHITESPACE)
+
+    @property
+    def label(self) -> str:
+        return "; ".join(text.strip(_WHITESPACE) for text in self.labels)
+
+    @property
+    def value(self) -> str:
+        """The value that the markup gives it. For a select, see :attr:`options`."""
+        if self.kind == "textarea":
+            return _text(self.element)
+        return self.get("value", "on" if self.kind in ("checkbox", "radio") else "")
+
+    @property
+    def submitted_values(self) -> list[str]:
+        """What it adds to a submission if nobody touches it. Buttons and files add nothing."""
+        if self.disabled or not self.get("name") or self.kind in VALUELESS_KINDS:
+            return []
+        if self.kind == "select":
+            return [option.value for option in self._selection() if not option.disabled]
+        if self.kind in ("checkbox", "radio") and not self.has("checked"):
+            return []
+        return [self.value]
+
+    @cached_property
+    def options(self) -> list[Option]:
+        return [_option(tag, group) for tag, group in _options_in(self.element)]
+
+    def get(self, name: str, default: str = "") -> str:
+        return attribute(self.element, name, default)
+
+    def has(self, name: str) -> bool:
+        return name in self.element.attrs
+
+    def _selection(self) -> list[Option]:
+        selected = [option for option in self.options if "selected" in option.element.attrs]
+        if self.has("multiple"):
+            return selected
+        if selected or self.get("size") not in ("", "0", "1"):
+            return selected[-1:]
+        return [option for option in self.options if not option.disabled][:1]
+
+
+def _options_in(parent: Tag, group: Tag | None = None) -> Iterator[tuple[Tag, Tag | None]]:
+    for node in descendants(parent, lambda tag: tag.name in _ENDS_OPTIONS):
+        if isinstance(node, Tag) and node.name == "option":
+            yield node, group
+        elif isinstance(node, Tag) and node.name == "optgroup" and group is None:
+            yield from _options_in(node, node)
+
+
+def _option(element: Tag, group: Tag | None) -> Option:
+    if "value" in element.attrs:
+        value = attribute(element, "value")
+    else:
+        value = " ".join(_ASCII_WORD.findall(_text(element, ("script", "foreign:script"))))
+    disabled = "disabled" in element.attrs or (group is not None and "disabled" in group.attrs)
+    return Option(element, value, _text(element), disabled)

@@ -1,0 +1,99 @@
+"""Find the tools on a page.
+
+Lexbor parses the page, since it builds the tree that a browser builds and is fast enough to run
+on every response. BeautifulSoup then reads the part that bears on tools, unless that part has
+been read before.
+"""
+
+import json
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from .controls import attribute, keyword
+from .forms import Form, read_forms, tool_forms
+from .outline import full_outline, lean_outline, to_soup
+from .parse import parse
+from .schema import input_schema
+from .source import annotated_source
+
+_CACHED_OUTLINES = 128
+_MAX_CACHED_LENGTH = 100_000
+
+
+@dataclass(frozen=True)
+class FormTool:
+    """The tool that Chromium derives from one form.
+
+    :param name: The ``toolname`` attribute.
+    :param title: The ``tooltitle`` attribute, or ``""``.
+    :param description: The ``tooldescription`` attribute.
+    :param input_schema: The JSON Schema of the fields that an agent can set.
+    :param autosubmit: Whether a call submits the form, rather than leaving that to the person.
+    :param method: ``"get"``, ``"post"`` or ``"dialog"``, as the DOM gives it.
+    :param action: The ``action`` attribute as written, or ``""`` for the page's own URL.
+    """
+
+    name: str
+    title: str
+    description: str
+    input_schema: dict[str, Any]
+    autosubmit: bool
+    method: str
+    action: str
+
+
+def scan_forms(html: str | bytes) -> list[FormTool]:
+    """List the tools that Chromium derives from a page's forms, sorted by name as it sorts them.
+
+    Scripts are not run, so a form that a script adds or changes is read as it was served.
+
+    .. code-block:: python
+
+        >>> (tool,) = scan_forms(
+        ...     '<form toolname="find" tooldescription="Find a book.">'
+        ...     '<label>Title <input name="q" required></label></form>'
+        ... )
+        >>> tool.input_schema["properties"]
+        {'q': {'type': 'string', 'description': 'Title'}}
+
+    :param html: A page or a fragment. Bytes that are not UTF-8 are decoded by their byte-order
+        mark or ``<meta>`` charset.
+    :raises ValueError: If ``html`` is longer than 5,000,000 characters or bytes.
+    """
+    source = annotated_source(html, b"toolname")
+    if source is None:
+        return []
+    outline = json.dumps(lean_outline(parse(source)))
+    read = _read_cached if len(outline) <= _MAX_CACHED_LENGTH else _read
+    return [FormTool(**fields) for fields in json.loads(read(outline))]
+
+
+def find_form(html: str | bytes, name: str) -> Form | None:
+    """Give the form behind a tool, with all its controls and their values. Never cached."""
+    source = annotated_source(html, b"toolname")
+    if source is None:
+        return None
+    return tool_forms(read_forms(to_soup(full_outline(parse(source))))).get(name)
+
+
+def describe(form: Form) -> FormTool:
+    method = keyword(form.element, "method")
+    return FormTool(
+        name=form.name,
+        title=attribute(form.element, "tooltitle"),
+        description=attribute(form.element, "tooldescription"),
+        input_schema=input_schema(form),
+        autosubmit=form.autosubmit,
+        method=method if method in ("post", "dialog") else "get",
+        action=attribute(form.element, "action"),
+    )
+
+
+def _read(outline: str) -> str:
+    # The answer is JSON too, so each caller decodes a copy of its own.
+    forms = tool_forms(read_forms(to_soup(json.loads(outline))))
+    return json.dumps([vars(describe(forms[name])) for name in sorted(forms)])
+
+
+_read_cached = lru_cache(_CACHED_OUTLINES)(_read)

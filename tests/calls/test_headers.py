@@ -1,0 +1,139 @@
+"""Our headers grant nothing: a marked request does and reveals no more than an unmarked one."""
+
+import functools
+import itertools
+import random
+from urllib.parse import quote
+
+import pytest
+from flask import Blueprint, Flask, abort, request
+from flask.views import MethodView, View
+from flask_login import current_user, login_required
+from flask_wtf import CSRFProtect
+from flask_wtf.csrf import generate_csrf
+
+from flask_webmcp import WebMCP, expose
+from tests.support import add_login
+
+METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
+DISPATCHED = ["GET", "POST", "PUT", "PATCH", "DELETE"]
+KINDS = ["function", "class", "method", "async", "static"]
+GUARDS = ["decorator", "View.decorators", "before_request", "dispatch_request"]
+SECRET = "for-members-only"
+FORM = quote('{"name":"x","fields":{}}')
+
+WELL_FORMED = {
+    "X-WebMCP-Tool": "it",
+    "X-WebMCP-Form": FORM,
+    "X-WebMCP-Manifest": "include=private",
+    "X-WebMCP-Call": "1",
+    "X-WebMCP-Approval": "made-up",
+    "X-WebMCP-Declined": "made-up",
+    "X-WebMCP-Status": "ok",
+}
+
+
+def header_sets():
+    """Each header alone in each state, and then seeded combinations of them."""
+    for name, good in WELL_FORMED.items():
+        for value in (good, "", "%ff{["):
+            yield {name: value}
+    seeded = random.Random(9)
+    for _ in range(8):
+        yield dict(seeded.sample(sorted(WELL_FORMED.items()), 3))
+
+
+def members_only():
+    if not current_user.is_authenticated:
+        abort(403)
+
+
+def make_view(kind, body, guard, folder):
+    if kind == "static":
+        (folder / "file.txt").write_text(SECRET)
+        files = Blueprint("files", __name__, static_folder=folder)
+        view = functools.wraps(body)(lambda: body() and files.send_static_file("file.txt"))
+    elif kind == "async":
+
+        async def view():
+            return body()
+
+    elif kind == "function":
+        view = body
+    else:
+        base, names = (MethodView, DISPATCHED) if kind == "method" else (View, ["dispatch_request"])
+        members = {name.lower(): lambda self: body() for name in names}
+        if guard == "View.decorators":
+            members["decorators"] = [login_required]
+        view = type("It", (base,), members).as_view("it")
+    return login_required(view) if guard == "decorator" else view
+
+
+def create_app(kind, guard, folder):
+    class App(Flask):
+        def dispatch_request(self):
+            if guard == "dispatch_request" and request.blueprint == "private":
+                members_only()
+            return super().dispatch_request()
+
+    app = App(__name__, instance_path=str(folder))
+    app.config.update(SECRET_KEY="for tests", WEBMCP_DECLARATIVE_FORMS=True)
+    app.ran = []
+    CSRFProtect(app)
+    WebMCP(app)
+    add_login(app)
+    app.add_url_rule("/token", "token", generate_csrf)
+
+    def body():
+        app.ran.append(request.method)
+        return {"secret": SECRET}
+
+    private = Blueprint("private", __name__, static_folder=folder, static_url_path="/files")
+    if guard == "before_request":
+        private.before_request(members_only)
+    view = make_view(kind, body, guard, folder)
+    private.add_url_rule("/it", "it", view, methods=DISPATCHED)
+    # The view is a tool for this method, and no tool for the others.
+    expose(effect="write", name="it", method="PUT", description="Do it.")(view)
+    app.register_blueprint(private)
+    return app
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("kind", "guard"),
+    [
+        (kind, guard)
+        for kind, guard in itertools.product(KINDS, GUARDS)
+        if guard != "View.decorators" or kind in ("class", "method")
+    ],
+)
+def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path):
+    app = create_app(kind, guard, tmp_path)
+    paths = ["/it", "/files/file.txt"] if kind == "static" else ["/it"]
+    ids, marked_runs = itertools.count(), 0
+
+    def send(client, path, method, headers):
+        app.ran.clear()
+        if headers.get("X-WebMCP-Call") == "1":
+            headers = headers | {"X-WebMCP-Call": str(next(ids))}
+        return client.open(path, method=method, headers=headers, buffered=True), len(app.ran)
+
+    for signed_in, has_token in itertools.product([False, True], repeat=2):
+        client = app.test_client()
+        client.get("/login?as=member" if signed_in else "/login")
+        token = {"X-CSRFToken": client.get("/token").text} if has_token else {}
+        for path, method in itertools.product(paths, METHODS):
+            plain, plain_runs = send(client, path, method, token)
+            for marks in header_sets():
+                marked, runs = send(client, path, method, token | marks)
+                case = (path, method, marks, signed_in, has_token)
+                assert runs <= plain_runs, case
+                assert (SECRET in marked.text) <= (SECRET in plain.text), case
+                if method == "OPTIONS":
+                    assert (marked.status, marked.data) == (plain.status, plain.data), case
+                marked_runs += runs * ("X-WebMCP-Status" in marked.headers)
+                # The guards' flashes would otherwise pile up in the cookie.
+                if not signed_in and marked.status_code == 302:
+                    client.get("/login")
+    assert marked_runs > 0
