@@ -16,6 +16,10 @@ DEFAULTS: dict[str, Any] = {
     "WEBMCP_ORIGIN_TRIAL_TOKEN": None,
     "WEBMCP_MAX_INPUT_BYTES": 1_000_000,
     "WEBMCP_MAX_OUTPUT_CHARS": 20_000,
+    # The model that the inspector and the evaluation ask, at an OpenAI-compatible API.
+    "WEBMCP_MODEL": None,
+    "WEBMCP_MODEL_URL": None,
+    "WEBMCP_MODEL_KEY": None,
 }
 _SWITCHES = ("WEBMCP_ENABLED", "WEBMCP_DECLARATIVE_FORMS", "WEBMCP_INSPECTOR")
 _LIMITS = ("WEBMCP_MAX_INPUT_BYTES", "WEBMCP_MAX_OUTPUT_CHARS")

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Installs what the tests need besides Python packages, unless it is there: Redis, Chromium and the
-# npm packages in package.json. The argument is the playwright command.
+# Installs what the tests need besides Python packages, unless it is there: Redis, nginx, Chromium and
+# the npm packages in package.json. The argument is the playwright command.
 set -eu
 
 has() { command -v "$1" >/dev/null; }
@@ -19,6 +19,7 @@ install() {
 }
 
 has redis-server || install redis-server redis
+has nginx || [ -x /usr/sbin/nginx ] || install nginx-light nginx
 has npm || install npm node
 
 if [ -z "${CHROMIUM:-}" ] && ! has chromium; then
