@@ -48,7 +48,7 @@ class WebMCP:
 
         _routes.add_routes(app)
         _expose.set_up(app, registry)
-        registry.inspect = _inspector.report
+        _inspector.set_up(app)
         app.cli.add_command(_cli.group)
         for helper in (webmcp_script, webmcp_form, webmcp_param):
             # Globals, unlike context processors, reach imported macros.

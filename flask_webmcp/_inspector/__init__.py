@@ -1,20 +1,13 @@
-"""What the inspector needs from the server: why each of the app's other tools is not on a page."""
+"""The server's side of the inspector, the panel that shows a page's tools to its developer."""
 
 from __future__ import annotations
 
-from .._envelope import Json
-from .._page.manifest import Page
-from .._settings import inspector_on
+from flask import Flask
+
+from .._registry import registry_of
+from .report import report
 
 
-def report(page: Page) -> Json | None:
-    if not inspector_on(page.app):
-        return None
-    absent = {}
-    for name, (placement, *_) in page.registry.by_name.items():
-        if name not in page.entries:
-            absent[name] = page.left_off.get(name) or (
-                f"It is on the pages of the blueprint {placement.blueprint!r} only. Give it"
-                f" scope='site', or call webmcp_script(include=[{name!r}]) here."
-            )
-    return {"absent": absent}
+def set_up(app: Flask) -> None:
+    """Add the inspector's report to each page's manifest."""
+    registry_of(app).inspect = report
