@@ -7,28 +7,27 @@ from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
 
-from flask_webmcp import InvalidInput
-
+from . import translations
 from .airports import AIRPORTS, CITIES, CITY_CODES, NAMES, Airport, Place
 
 _SHORT_FORMS = {"saint": "st", "intl": "international", "ntl": "national"}
 
 
-def resolve(text: str, field: str) -> Place:
-    """The place that a code, a city or an airport's name stands for.
+def resolve(text: str) -> Place:
+    """Return the place that a code, a city or an airport's name stands for.
 
-    :param field: The input to blame when there is no such place, or more than one.
+    :raises ValueError: If there is no such place, or more than one. The message says what to do.
     """
     places = _meanings(text)
     if len(places) == 1:
         return places[0]
     if places:
         options = _options(max(p.airports, key=lambda a: a.size) for p in places[:5])
-        raise InvalidInput(f"That could be several places. Give a code: {options}.", field=field)
-    advice = "Give a city or a three-letter airport code."
+        raise ValueError(f"That could be several places. Give a code: {options}.")
+    advice = "Try its English name, or its three-letter airport code."
     if similar := _similar(text):
         advice = f"Did you mean {_options(similar[:5])}?"
-    raise InvalidInput(f"No airport or city has that name. {advice}", field=field)
+    raise ValueError(f"That place is unknown to us. {advice}")
 
 
 def airports_like(text: str) -> list[Airport]:
@@ -39,6 +38,8 @@ def airports_like(text: str) -> list[Airport]:
 
 @lru_cache(maxsize=256)
 def _meanings(text: str) -> tuple[Place, ...]:
+    if names := translations.in_english(text):
+        return tuple(place for name in names for place in _meanings(name))
     words = _words(text)
     cities = _cities(words)
     code = re.sub(r"\W", "", text).upper()

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
-from flask_webmcp import InvalidInput, Unavailable
+from flask_webmcp import Unavailable
 
 from . import bookings, offers, places, timetable
 from .airports import Place
@@ -16,6 +16,7 @@ from .offers import MAX_PASSENGERS, Offer
 from .suppliers import Supplier
 from .timetable import Flight
 
+# 15 March of next year is on sale on every day of this one, so the examples find flights.
 _NEXT_YEAR = dt.date.today().year + 1
 _HOURS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(18, 24)}
 _ORDER: dict[str, Callable[[Offer], tuple[float, ...]]] = {
@@ -25,6 +26,7 @@ _ORDER: dict[str, Callable[[Offer], tuple[float, ...]]] = {
 }
 
 
+# Every check of the input is in this model, so one answer can name all of the mistakes.
 class Search(BaseModel):
     origin: str = Field(
         min_length=1,
@@ -53,8 +55,13 @@ class Search(BaseModel):
     max_stops: int | None = Field(
         default=None, ge=0, le=2, description="Most stops each way. 0 is non-stop.", examples=[0]
     )
+    # Google's Model Context Tool Inspector fills in every parameter. Without an example, it would
+    # take the minimum here and find nothing.
     max_price: int | None = Field(
-        default=None, ge=1, description="Highest total for all passengers, in US dollars."
+        default=None,
+        ge=1,
+        description="Highest total for all passengers, in US dollars.",
+        examples=[1500],
     )
     airline: Literal["Alder Air", "Marigold", "Quill Airways", "Tern Lines"] | None = Field(
         default=None, description="Only this airline."
@@ -70,31 +77,66 @@ class Search(BaseModel):
     # Three offers keep the answer within the 1,500 characters that Chrome recommends.
     per_page: int = Field(default=3, ge=1, le=20, description="How many offers make a page.")
 
+    # A validator finds the fields above its own in ``info.data``, but only those that were valid.
+
+    @field_validator("origin", "destination")
+    @classmethod
+    def _check_place(cls, text: str, info: ValidationInfo) -> str:
+        airports = set(places.resolve(text).airports)
+        if "origin" in info.data and airports & set(places.resolve(info.data["origin"]).airports):
+            raise ValueError("Choose a place other than the one you leave from.")
+        return text
+
+    @field_validator("date", "return_date")
+    @classmethod
+    def _check_day(cls, day: dt.date | None, info: ValidationInfo) -> dt.date | None:
+        if day is None:
+            return None
+        if "date" in info.data and day < info.data["date"]:
+            raise ValueError(f"Come back on or after {info.data['date']}.")
+        origin = places.resolve(info.data["origin"]) if "origin" in info.data else None
+        timetable.check_on_sale(day, origin)
+        return day
+
 
 @dataclass(frozen=True)
 class Found:
-    """One page of a search's offers."""
+    """What a search found. ``offers`` is the page of it to show."""
 
     search: Search
     origin: Place
     destination: Place
-    offers: list[Offer]
-    total: int
+    all_offers: list[Offer]
     seats_by_flight: dict[str, int]
     missing_suppliers: list[str]
+    #: Why there are no offers, and what could help. It is ``None`` if there are some.
+    advice: str | None
+
+    @property
+    def total(self) -> int:
+        return len(self.all_offers)
 
     @property
     def pages(self) -> int:
-        return math.ceil(self.total / self.search.per_page)
+        return max(1, math.ceil(self.total / self.search.per_page))
+
+    @property
+    def page(self) -> int:
+        """The page that was asked for, or the last one if there are not that many."""
+        return min(self.search.page, self.pages)
+
+    @property
+    def offers(self) -> list[Offer]:
+        first = (self.page - 1) * self.search.per_page
+        return self.all_offers[first : first + self.search.per_page]
 
     def seats_left(self, offer: Offer) -> int:
         return min(self.seats_by_flight[flight.id] for flight in offer.flights)
 
 
 def run(search: Search, suppliers: Sequence[Supplier]) -> Found:
-    origin = places.resolve(search.origin, "origin")
-    destination = places.resolve(search.destination, "destination")
-    _check(search, origin, destination)
+    origin = places.resolve(search.origin)
+    destination = places.resolve(search.destination)
 
     outbound: list[Flight] = []
     inbound: list[Flight] = []
@@ -112,48 +154,41 @@ def run(search: Search, suppliers: Sequence[Supplier]) -> Found:
             retry_after=30,
         )
 
-    seats_left = bookings.seats_left(outbound + inbound)
-    matching = sorted(_offers(search, outbound, inbound, seats_left), key=_ORDER[search.sort])
-    first = (search.page - 1) * search.per_page
-    shown = matching[first : first + search.per_page]
-    found = Found(search, origin, destination, shown, len(matching), seats_left, missing)
-    if matching and not shown:
-        raise InvalidInput(f"The last page is {found.pages}.", field="page")
-    return found
-
-
-def _check(search: Search, origin: Place, destination: Place) -> None:
-    if set(origin.airports) & set(destination.airports):
-        raise InvalidInput("Choose a place other than the one you leave from.", field="destination")
-    today = timetable.today(origin.airports[0])
-    last = today + dt.timedelta(days=timetable.DAYS_ON_SALE)
-    if search.date < today:
-        raise InvalidInput(f"That day has passed. Today is {today} in {origin.name}.", field="date")
-    for field, day in (("date", search.date), ("return_date", search.return_date)):
-        if day and day > last:
-            raise InvalidInput(f"Flights are on sale until {last}.", field=field)
-    if search.return_date and search.return_date < search.date:
-        raise InvalidInput(f"Come back on or after {search.date}.", field="return_date")
-
-
-def _offers(
-    search: Search, outbound: list[Flight], inbound: list[Flight], seats_left: dict[str, int]
-) -> list[Offer]:
-    def suits(flight: Flight) -> bool:
-        return (
-            offers.on_sale(flight)
-            and seats_left[flight.id] >= search.passengers
-            and search.airline in (None, flight.airline)
-            and (search.max_stops is None or len(flight.via) <= search.max_stops)
-        )
-
-    hours = _HOURS[search.time_of_day] if search.time_of_day else range(24)
-    outbound = [flight for flight in outbound if suits(flight) and flight.departs.hour in hours]
-    inbound = [flight for flight in inbound if suits(flight)]
     if search.return_date:
         trips = [Offer((a, b)) for a in outbound for b in inbound if offers.is_round_trip(a, b)]
     else:
         trips = [Offer((flight,)) for flight in outbound]
-    return [
-        trip for trip in trips if trip.price(search.passengers) <= (search.max_price or math.inf)
-    ]
+    wanted = [trip for trip in trips if _fits_filters(trip, search)]
+    seats = bookings.seats_left(outbound + inbound)
+    bookable = {
+        flight.id
+        for flight in outbound + inbound
+        if offers.on_sale(flight) and seats[flight.id] >= search.passengers
+    }
+    available = [trip for trip in wanted if all(flight.id in bookable for flight in trip.flights)]
+    available.sort(key=_ORDER[search.sort])
+
+    # The advice names the first step above that left nothing, as changing a later one cannot help.
+    if available:
+        advice = None
+    elif not timetable.between(origin, destination, search.date):
+        advice = "These places are too close together to fly between."
+    elif not outbound:
+        advice = "Our suppliers have no seats to sell on this route."
+    elif not trips:
+        advice = "No flight back leaves after you land. Choose a later return."
+    elif not wanted:
+        advice = "None fits all of your filters. Loosen or remove one."
+    else:
+        advice = "Those that fit have left, or have too few seats. Try another day."
+    return Found(search, origin, destination, available, seats, missing, advice)
+
+
+def _fits_filters(offer: Offer, search: Search) -> bool:
+    stops = max(len(flight.via) for flight in offer.flights)
+    return (
+        search.airline in (None, offer.airline)
+        and (search.max_stops is None or stops <= search.max_stops)
+        and (search.max_price is None or offer.price(search.passengers) <= search.max_price)
+        and (search.time_of_day is None or offer.departs.hour in _HOURS[search.time_of_day])
+    )

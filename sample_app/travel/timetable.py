@@ -6,6 +6,7 @@ gives the same flights, and a flight's id is enough to find it again.
 
 import datetime as dt
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, product
@@ -82,6 +83,25 @@ def now() -> dt.datetime:
 
 def today(airport: Airport) -> dt.date:
     return now().astimezone(airport.zone).date()
+
+
+def check_on_sale(day: dt.date, origin: Place | None = None) -> None:
+    """Raise ``ValueError`` if the day has passed at the origin, or is too far ahead.
+
+    Without an origin, a day has passed once it is over in every time zone.
+    """
+    first = today(origin.airports[0]) if origin else (now() - dt.timedelta(hours=12)).date()
+    last = first + dt.timedelta(days=DAYS_ON_SALE)
+    if day < first:
+        hint = f" Today is {first} in {origin.name}." if origin else ""
+        raise ValueError(f"That day has passed.{hint}")
+    if day > last:
+        raise ValueError(f"Flights are on sale until {last}.")
+
+
+def normalize_number(text: str) -> str:
+    """Write a flight number as the timetable does, so that "mg 682" and "MG-682" are MG682."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).upper()
 
 
 def between(origin: Place, destination: Place, day: dt.date) -> list[Flight]:

@@ -17,6 +17,18 @@ from .redirects import back_to
 
 blueprint = Blueprint("flights", __name__)
 
+# What a person is told of a value of the wrong kind. An agent is told by the extension.
+_HINTS = {
+    "origin": "Give a city or an airport, in at most 80 characters.",
+    "destination": "Give a city or an airport, in at most 80 characters.",
+    "date": "Give a real date, with a four-digit year.",
+    "return_date": "Give a real date, with a four-digit year.",
+    "passengers": "Give a number from 1 to 9.",
+    "max_price": "Give a whole number of dollars, 1 or more.",
+    "page": "There is no such page.",
+    "per_page": "Give a number from 1 to 20.",
+}
+
 
 @tool(blueprint, effect="read_only", title="Search flights")
 def search_flights(query: Search) -> Result[OfferPage]:
@@ -26,7 +38,10 @@ def search_flights(query: Search) -> Result[OfferPage]:
     The airports are real, but the flights are invented.
     """
     found = _run(query)
-    values = query.model_dump(mode="json", exclude_none=True)
+    # An outage can take away a page that was there a moment ago, which is not the agent's mistake.
+    if found.offers and query.page > found.pages and not found.missing_suppliers:
+        raise InvalidInput(f"The last page is {found.pages}.", field="page")
+    values = query.model_dump(mode="json", exclude_none=True) | {"page": found.page}
     page: dict[str, Any] = {
         "url": url_for(".index", **values),
         "show": [
@@ -38,7 +53,9 @@ def search_flights(query: Search) -> Result[OfferPage]:
 
     notes = []
     if not found.offers:
-        notes.append("No flights found. Try another day, or fewer filters.")
+        notes.append(f"No flights found. {found.advice}")
+    elif query.page > found.pages:
+        notes.append(f"This is page {found.page}, which is now the last.")
     elif query.page < found.pages:
         notes.append(f"For more, repeat with page={query.page + 1}.")
     if found.missing_suppliers:
@@ -60,7 +77,7 @@ def find_airports(
     """
     airports = places.airports_like(query)
     if not airports:
-        return Result.empty("No airport matches. Try the nearest large city.")
+        return Result.empty("That place is unknown to us. Try its English name, or a city nearby.")
     shown = [AirportMatch(a.code, a.name, a.city, a.region, a.country) for a in airports[:8]]
     if len(shown) < len(airports):
         return Result(shown, message=f"The first 8 of {len(airports)}. Add words to narrow it.")
@@ -75,9 +92,7 @@ def index() -> ResponseReturnValue:
     try:
         return _page(values, found=_run(Search.model_validate({"per_page": 10, **values})))
     except ValidationError as error:
-        return _page(values, {str(e["loc"][0]): f"{e['msg']}." for e in error.errors()}), 400
-    except InvalidInput as error:
-        return _page(values, {str(error.field): str(error.description)}), 400
+        return _page(values, _in_plain_words(error)), 400
     except Unavailable as error:
         return _page(values, outage=error.description), 503
 
@@ -102,6 +117,18 @@ def _choices() -> dict[str, Any]:
 
 def _run(query: Search) -> Found:
     return search.run(query, SCENARIOS[session.get("scenario", "ok")].suppliers)
+
+
+def _in_plain_words(error: ValidationError) -> dict[str, str]:
+    """Return a message for each field at fault: our validator's own, or else the field's hint."""
+    messages = {}
+    for fault in error.errors():
+        field = str(fault["loc"][0])
+        if fault["type"] == "value_error":
+            messages[field] = str(fault["ctx"]["error"])
+        else:
+            messages[field] = _HINTS.get(field, "Choose one from the list.")
+    return messages
 
 
 def _page(values: dict[str, str], errors: dict[str, str] | None = None, **context: Any) -> str:

@@ -1,12 +1,14 @@
+import unicodedata
+
 import pytest
 
-from flask_webmcp import InvalidInput
 from sample_app.travel import places
-from sample_app.travel.airports import AIRPORTS, CITY_CODES, NAMES
+from sample_app.travel.airports import AIRPORTS, CITY_CODES, HUBS, NAMES
+from sample_app.travel.translations import TRANSLATIONS
 
 
 def codes(text):
-    return " ".join(airport.code for airport in places.resolve(text, "origin").airports)
+    return " ".join(airport.code for airport in places.resolve(text).airports)
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,12 @@ def codes(text):
         ("BER", ["Berlin"]),
         ("HLA JNB", ["Johannesburg"]),
         ("GOA", ["GOA", "Genoa"]),
+        ("PEK PKX", ["北京", "北京市", " 北京。", "بكين"]),
+        ("PVG SHA", ["上海", "شنغهاي"]),
+        ("PVG", ["浦东机场", "上海浦東國際機場"]),
+        ("DWC DXB", ["دبي", "دُبَيّ", "دبى", "دبـــي", "\u200fدبي", "مطار دبي الدولي", "迪拜"]),
+        ("AUH", ["أبوظبي", "ابو ظبي"]),
+        ("CAI", ["القاهرة", "القاهره", "مدينة القاهرة"]),
     ],
 )
 def test_places_as_people_write_them(expected, spellings):
@@ -40,6 +48,19 @@ def test_places_as_people_write_them(expected, spellings):
 def test_every_code_is_a_place():
     assert all(codes(code) == code for code in AIRPORTS)
     assert all(" " in codes(code) for code in CITY_CODES.keys() - AIRPORTS.keys())
+
+
+def test_every_translation_leads_to_its_place():
+    for english, names in TRANSLATIONS.items():
+        airports = set(places.resolve(english).airports)
+        assert [name for name in names if not airports <= set(places.airports_like(name))] == []
+
+
+@pytest.mark.parametrize("script", ["CJK", "ARABIC"])
+def test_every_hub_has_a_chinese_and_an_arabic_name(script):
+    names = [name for names in TRANSLATIONS.values() for name in names]
+    in_script = [name for name in names if unicodedata.name(name[0]).startswith(script)]
+    assert set(HUBS) <= {airport for name in in_script for airport in places.airports_like(name)}
 
 
 def test_our_own_names_refer_to_real_airports():
@@ -58,14 +79,15 @@ def test_our_own_names_refer_to_real_airports():
         ("Miami, Spain", ["MIA"]),
         ("Qqqqq", ["airport code"]),
         ("?!", ["airport code"]),
-        ("北京", ["airport code"]),
+        ("某某村", ["unknown", "English name"]),
+        ("قرية مجهولة", ["unknown", "English name"]),
+        ("圣地亚哥", ["SCL", "SAN"]),
     ],
 )
 def test_a_doubtful_place_gets_suggestions_instead_of_a_guess(text, suggested):
-    with pytest.raises(InvalidInput) as raised:
-        places.resolve(text, "destination")
-    assert raised.value.field == "destination"
-    assert all(each in raised.value.description for each in suggested)
+    with pytest.raises(ValueError, match=r"unknown|several places") as raised:
+        places.resolve(text)
+    assert all(each in str(raised.value) for each in suggested)
 
 
 def test_find_airports_puts_the_likeliest_first(tools):

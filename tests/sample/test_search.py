@@ -1,10 +1,12 @@
 import datetime as dt
 import json
+import re
 
 import pytest
 
 from sample_app.travel import offers, timetable
 from sample_app.travel.airports import AIRPORTS
+from tests.support import by_name
 
 from .support import OUT, TO_MIAMI, TO_SHANGHAI, offers_on, submit
 
@@ -171,3 +173,86 @@ def test_the_examples_work(tools):
         for n in range(max(map(len, examples.values()))):
             call = {key: values[n] for key, values in examples.items() if n < len(values)}
             assert tools.call(name, call)["status"] == "ok"
+
+
+def prefill(schema):
+    """The value that Google's Model Context Tool Inspector fills in for one of our parameters."""
+    assert not {"const", "oneOf"} & schema.keys()  # It would look at these first.
+    if "default" in schema:
+        return schema["default"]
+    if choices := schema.get("examples") or schema.get("enum"):
+        return choices[0]
+    if schema.get("format") == "date":
+        return str(timetable.now().date())
+    return "example_string" if schema["type"] == "string" else schema.get("minimum", 0)
+
+
+@pytest.mark.parametrize("name", ["search_flights", "find_airports"])
+def test_what_googles_inspector_fills_in_finds_something_on_any_date(monkeypatch, tools, name):
+    properties = by_name(tools.tools("/"))[name]["inputSchema"]["properties"]
+    this_year = dt.date.today().year
+    # An app that starts in a later year has the same examples, moved on by as many years.
+    for year in range(this_year, this_year + 12):
+        moved = json.loads(json.dumps(properties).replace(f"{this_year + 1}-", f"{year + 1}-"))
+        for month, day, hour in [(1, 1, 0), (3, 15, 12), (12, 31, 23)]:
+            now = dt.datetime(year, month, day, hour, tzinfo=dt.UTC)
+            monkeypatch.setattr(timetable, "now", lambda now=now: now)
+            call = {key: prefill(schema) for key, schema in moved.items()}
+            assert tools.call(name, call)["status"] == "ok", (now, call)
+
+
+def test_every_mistake_is_named_at_once(client, search):
+    mistakes = {
+        "origin": "Qqqqq",
+        "destination": "Portland",
+        "date": "2020-03-15",
+        "return_date": "20277-03-22",
+        "passengers": 12,
+        "sort": "luck",
+    }
+    assert search(mistakes)["fields"].keys() == mistakes.keys()
+    errors = dict(
+        re.findall(r'id="(\w+)-error"[^>]*>([^<]+)', client.get("/", query_string=mistakes).text)
+    )
+    assert errors.pop("destination").startswith("That could be several places.")
+    assert errors.pop("origin").startswith("That place is unknown to us.")
+    assert errors == {
+        "date": "That day has passed.",
+        "return_date": "Give a real date, with a four-digit year.",
+        "passengers": "Give a number from 1 to 9.",
+        "sort": "Choose one from the list.",
+    }
+
+
+@pytest.mark.parametrize(
+    ("scenario", "changes", "advice"),
+    [
+        ("ok", {"origin": "JFK", "destination": "EWR"}, "too close together"),
+        ("ok", {"origin": "LHR", "destination": "SYD", "max_stops": 0}, "filters"),
+        ("ok", {"max_price": 1}, "filters"),
+        ("ok", {"origin": "LHR", "destination": "SYD", "return_date": str(OUT)}, "later return"),
+        ("empty", {}, "no seats to sell"),
+        ("partial", {"airline": "Tern Lines"}, "Southline is down"),
+    ],
+)
+def test_another_day_is_not_advised_where_it_cannot_help(client, search, scenario, changes, advice):
+    submit(client, "/suppliers", {"scenario": scenario})
+    page = client.get("/", query_string=TO_SHANGHAI | changes)
+    for text in (search(**changes)["message"], page.text):
+        assert "No flights found." in text
+        assert advice in text
+        assert "another day" not in text
+
+
+def test_another_day_is_advised_when_the_flights_have_left(monkeypatch, search):
+    night = dt.datetime.combine(OUT, dt.time(23), AIRPORTS["PEK"].zone)
+    monkeypatch.setattr(timetable, "now", lambda: night)
+    assert "Try another day" in search()["message"]
+    assert search(date=str(OUT + dt.timedelta(days=1)))["status"] == "ok"
+
+
+def test_an_outage_that_takes_a_page_away_gives_the_last_one(client, search):
+    submit(client, "/suppliers", {"scenario": "partial"})
+    answer = search(page=4)
+    assert (answer["status"], answer["data"]) == ("partial", search(page=2)["data"])
+    assert "page 2, which is now the last. Southline is down" in answer["message"]
