@@ -11,7 +11,7 @@ __all__ = ["Store", "StoreError", "open_store"]
 
 
 def open_store(url: str | None, instance_path: str) -> Store:
-    """The store that ``WEBMCP_STORE_URL`` names. Nothing is touched until it is used."""
+    """Return the store that ``url`` names. No file or connection is opened until it is used."""
     scheme, _, path = (url or "sqlite:///webmcp.sqlite3").partition("://")
     if scheme == "sqlite" and path.startswith("/") and path not in ("/", "/:memory:"):
         return SQLiteStore(Path(instance_path, path[1:]))
@@ -20,8 +20,8 @@ def open_store(url: str | None, instance_path: str) -> Store:
             from .redis import RedisStore
         except ImportError as error:
             raise RuntimeError(
-                "'WEBMCP_STORE_URL' names Redis, which needs an extra."
-                " Run: pip install 'flask-webmcp[redis]'"
+                "'WEBMCP_STORE_URL' names Redis, but the package 'redis' is not installed."
+                " Run: pip install redis"
             ) from error
         return RedisStore(url)
     raise ValueError(

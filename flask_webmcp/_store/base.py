@@ -1,12 +1,12 @@
-"""What a store must do."""
+"""The interface that the SQLite and Redis stores share."""
 
 from __future__ import annotations
 
 from typing import Protocol
 
-#: Of the table, the keys and the records in them. A change needs a migration.
+#: The version of the table, the keys and the records. Changing it needs a migration.
 FORMAT_VERSION = 1
-#: Seconds to wait for a store before it counts as down.
+#: How many seconds to wait for a store before it counts as down.
 TIMEOUT = 3
 
 
@@ -15,14 +15,23 @@ class StoreError(Exception):
 
 
 class Store(Protocol):
-    """Each operation is atomic across workers, and may raise :exc:`StoreError`."""
+    """Values that expire. Each method is atomic across workers, and may raise :exc:`StoreError`."""
 
-    def get(self, key: str) -> bytes | None: ...
+    def get(self, key: str) -> bytes | None:
+        """Return the key's value, or ``None`` if it has none."""
 
-    def put(self, key: str, value: bytes, seconds: int) -> None: ...
+    def put(self, key: str, value: bytes, seconds: int) -> None:
+        """Store the value for this many seconds, in place of any other."""
 
     def add(self, key: str, value: bytes, seconds: int) -> bytes | None:
-        """Put the value unless the key has one. Give the one it had."""
+        """Store the value and return ``None``, or return the value that the key already has.
+
+        If this raises, the store takes back the value in case it was stored after all. The value
+        must be unique to this attempt, so that another worker's is never mistaken for it.
+        """
 
     def take(self, key: str) -> bytes | None:
-        """Remove the key, and give the value it had."""
+        """Remove the key, and return the value that it had."""
+
+    def check(self) -> None:
+        """Raise :exc:`StoreError` unless a write could be recorded now. Leave nothing behind."""

@@ -1,4 +1,4 @@
-"""Tie a record in the store to what it was made for, without storing that."""
+"""Hashes that tie a record to its call, so that ids and input are not stored in the clear."""
 
 from __future__ import annotations
 
@@ -8,10 +8,15 @@ import json
 
 
 def key_for(kind: str, secret: str) -> str:
+    """Return the key of the record that belongs to ``secret``, such as a call's id."""
     return f"{kind}:{hashlib.sha256(secret.encode()).hexdigest()}"
 
 
 def fingerprint(secret: str, *facts: object) -> str:
-    """Keyed by a secret that is never stored, so the store cannot be searched for a password."""
+    """Hash ``facts``, such as the user, the tool and the input.
+
+    The hash is keyed by a secret that is never stored. Someone who reads the store therefore
+    cannot find a password in the input by trying guesses.
+    """
     text = json.dumps(facts, default=str, sort_keys=True)
     return hmac.new(secret.encode(), text.encode(), "sha256").hexdigest()

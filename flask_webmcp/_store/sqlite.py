@@ -1,83 +1,177 @@
-"""The store for the workers of one machine."""
+"""The store for the workers of one machine.
+
+The file is in WAL mode, so reading it and writing it never wait for each other. Each operation
+opens its own connection, so threads and forked workers share nothing but the file.
+"""
 
 from __future__ import annotations
 
+import os
 import sqlite3
+import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from .base import FORMAT_VERSION, TIMEOUT, StoreError
 
-#: 1 GiB in pages of 4 KiB. A full store refuses writes: dropping a claim could run a call twice.
+#: 1 GiB in pages of 4 KiB. A full store refuses writes, as dropping a claim could run a call twice.
 MAX_PAGES = 262_144
+#: How many bytes of expired records one write deletes, beyond the room that it needs itself.
+EXPIRY_STEP = 256 * 1024
+
+_SECONDS_BETWEEN_TRIES = 0.005
+
+# A process has one connection open at a time, and does not fork while it is open. The child would
+# inherit SQLite's note that the file is locked, and no thread there would ever clear it.
+_connection_lock = threading.Lock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=_connection_lock.acquire,
+        after_in_parent=_connection_lock.release,
+        after_in_child=_connection_lock.release,
+    )
 
 
 class SQLiteStore:
-    """Each operation has its own connection, so threads and forks share nothing but the file."""
+    """A :class:`~.base.Store` in the file at ``path``, which is created on first use."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._creating = threading.Lock()
 
     def get(self, key: str) -> bytes | None:
-        with self._transaction() as database:
-            return _read(database, key)
+        return self._run(lambda database: _read(database, key))
 
     def put(self, key: str, value: bytes, seconds: int) -> None:
-        with self._transaction() as database:
-            _write(database, key, value, seconds)
+        def put(database: sqlite3.Connection) -> None:
+            with _transaction(database):
+                _write(database, key, value, seconds)
+
+        self._run(put)
 
     def add(self, key: str, value: bytes, seconds: int) -> bytes | None:
-        with self._transaction() as database:
-            if (found := _read(database, key)) is None:
-                _write(database, key, value, seconds)
-            return found
+        def add(database: sqlite3.Connection) -> bytes | None:
+            # Reading first lets a repeated call find its record while another worker is writing.
+            if (found := _read(database, key)) is not None:
+                return found
+            with _transaction(database):
+                if (found := _read(database, key)) is None:
+                    _write(database, key, value, seconds)
+                return found
+
+        return self._run(add)
 
     def take(self, key: str) -> bytes | None:
-        with self._transaction() as database:
-            found = _read(database, key)
-            database.execute("DELETE FROM records WHERE key = ?", (key,))
-            return found
+        def take(database: sqlite3.Connection) -> bytes | None:
+            with _transaction(database):
+                found = _read(database, key)
+                database.execute("DELETE FROM records WHERE key = ?", (key,))
+                return found
 
-    @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        return self._run(take)
+
+    def check(self) -> None:
         try:
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-            # Closing a file that another thread has open would drop that thread's locks.
-            with self._creating, suppress(FileExistsError):
-                self.path.touch(0o600, exist_ok=False)
-            database = sqlite3.connect(self.path, timeout=TIMEOUT, isolation_level=None)
-            with closing(database):
-                database.execute(f"PRAGMA max_page_count = {MAX_PAGES}")
-                database.execute("BEGIN IMMEDIATE")
-                self._prepare(database)
-                database.execute("DELETE FROM records WHERE expires <= ?", (time.time(),))
-                yield database
-                database.execute("COMMIT")
-        except (sqlite3.Error, OSError) as error:
-            raise StoreError(f"{self.path}: {error}") from error
+            if self.path.exists():
+                # A value of a whole page does not fit in the gaps of a full file.
+                self.put("check", bytes(4096), 1)
+                self.take("check")
+                return
+            folder = next(parent for parent in self.path.absolute().parents if parent.exists())
+            with tempfile.TemporaryDirectory(dir=folder) as scratch:
+                SQLiteStore(Path(scratch, self.path.name)).put("check", b"", 1)
+        except OSError as error:
+            raise StoreError(f"{self.path} cannot be created: {error.strerror}") from error
+
+    def _run(self, operation: Callable[[sqlite3.Connection], bytes | None]) -> bytes | None:
+        """Run the operation, and try again for up to ``TIMEOUT`` while the file is locked.
+
+        SQLite could do the waiting, but it sleeps in C. Under gevent, that would stop every
+        request of the worker, whereas ``time.sleep`` lets the others run.
+        """
+        deadline = time.monotonic() + TIMEOUT
+        while True:
+            try:
+                with _connection_lock, closing(self._connect()) as database:
+                    self._prepare(database)
+                    return operation(database)
+            except (sqlite3.Error, OSError) as error:
+                if not _is_locked(error) or time.monotonic() >= deadline:
+                    raise StoreError(f"{self.path}: {error}") from error
+            time.sleep(_SECONDS_BETWEEN_TRIES)
+
+    def _connect(self) -> sqlite3.Connection:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        # SQLite gives the -wal and -shm files the permissions of this one.
+        with suppress(FileExistsError):
+            self.path.touch(0o600, exist_ok=False)
+        return sqlite3.connect(self.path, timeout=0, isolation_level=None)
 
     def _prepare(self, database: sqlite3.Connection) -> None:
-        (version,) = database.execute("PRAGMA user_version").fetchone()
-        if version == FORMAT_VERSION:
+        """Create the table if the file is new."""
+        if self._has_table(database):
             return
-        if version or database.execute("SELECT 1 FROM sqlite_master").fetchone():
+        with _transaction(database):
+            # Another worker may have created the table in the meantime.
+            if not self._has_table(database):
+                database.execute(
+                    "CREATE TABLE records (key TEXT PRIMARY KEY, expires REAL, value BLOB)"
+                )
+                database.execute("CREATE INDEX records_by_expiry ON records (expires)")
+                database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+    def _has_table(self, database: sqlite3.Connection) -> bool:
+        """Return whether the file is set up. Raise if it holds anything else, to leave it alone."""
+        version, has_content = database.execute(
+            "SELECT user_version, EXISTS (SELECT 1 FROM sqlite_master) FROM pragma_user_version"
+        ).fetchone()
+        if version != FORMAT_VERSION and (version or has_content):
             raise StoreError(
                 f"{self.path} is not a call store of format {FORMAT_VERSION}. Upgrade"
                 " flask-webmcp, or point 'WEBMCP_STORE_URL' at a file of its own."
             )
-        database.execute("CREATE TABLE records (key TEXT PRIMARY KEY, expires REAL, value BLOB)")
-        database.execute("CREATE INDEX records_by_expiry ON records (expires)")
-        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+        return bool(version)
+
+
+def _is_locked(error: Exception) -> bool:
+    # The low byte leaves out the detail of an extended code, such as SQLITE_BUSY_RECOVERY.
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
+
+
+@contextmanager
+def _transaction(database: sqlite3.Connection) -> Iterator[None]:
+    """Hold the write lock. After an exception, closing the connection rolls the changes back."""
+    database.execute(f"PRAGMA max_page_count = {MAX_PAGES}")
+    # This also converts a file that is still in SQLite's default mode.
+    database.execute("PRAGMA journal_mode = WAL")
+    database.execute("BEGIN IMMEDIATE")
+    yield
+    database.execute("COMMIT")
 
 
 def _read(database: sqlite3.Connection, key: str) -> bytes | None:
-    row = database.execute("SELECT value FROM records WHERE key = ?", (key,)).fetchone()
+    query = "SELECT value FROM records WHERE key = ? AND expires > ?"
+    row = database.execute(query, (key, time.time())).fetchone()
     return bytes(row[0]) if row else None
 
 
 def _write(database: sqlite3.Connection, key: str, value: bytes, seconds: int) -> None:
+    _delete_expired(database, EXPIRY_STEP + len(value))
     database.execute("REPLACE INTO records VALUES (?, ?, ?)", (key, time.time() + seconds, value))
+
+
+def _delete_expired(database: sqlite3.Connection, size: int) -> None:
+    """Delete expired records, oldest first, until about ``size`` bytes have been freed."""
+    query = (
+        "SELECT rowid, length(key) + length(value) FROM records WHERE expires <= ? ORDER BY expires"
+    )
+    rows, freed = [], 0
+    with closing(database.execute(query, (time.time(),))) as expired:
+        for row_id, row_size in expired:
+            rows.append((row_id,))
+            freed += row_size
+            if freed >= size:
+                break
+    database.executemany("DELETE FROM records WHERE rowid = ?", rows)

@@ -103,6 +103,7 @@ def test_a_newer_format_is_left_alone(orders, client, path, caplog):
     assert "Upgrade flask-webmcp" in caplog.text
 
 
+@pytest.mark.redis
 def test_redis_read_only_and_then_down(app, orders, client, tmp_path):
     with redis_server(tmp_path) as server:
         app.config["WEBMCP_STORE_URL"] = server.url
@@ -112,10 +113,10 @@ def test_redis_read_only_and_then_down(app, orders, client, tmp_path):
     assert_nothing_runs(client, orders)
 
 
-def test_redis_without_its_extra(bare_app, monkeypatch):
+def test_redis_without_its_package(bare_app, monkeypatch):
     monkeypatch.setitem(sys.modules, "flask_webmcp._store.redis", None)
     bare_app.config["WEBMCP_STORE_URL"] = "redis://127.0.0.1:1/0"
-    with pytest.raises(RuntimeError, match=r"pip install 'flask-webmcp\[redis\]'"):
+    with pytest.raises(RuntimeError, match="the package 'redis' is not installed"):
         WebMCP(bare_app)
 
 
