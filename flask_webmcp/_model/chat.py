@@ -89,7 +89,6 @@ def _require_finished(finish_reason: str | None) -> None:
     if finish_reason == "length":
         raise ReplyCutOff(
             "The model's reply was cut off, because its context is full or the reply is too long."
-            " Start a new conversation, or give the model a larger context."
         )
     if finish_reason == "content_filter":
-        raise ReplyCutOff("The model's provider withheld the reply. Put the question another way.")
+        raise ModelError("The model's provider withheld the reply. Put the question another way.")

@@ -11,10 +11,10 @@ from typing import Any
 import openai
 
 from .._envelope import Json
-from .errors import ModelError
+from .errors import ContextFull, ModelError
 
 #: How long one reply may take. A local model on a CPU needs minutes to read its first prompt.
-MAX_SECONDS = 300
+MAX_SECONDS = 600
 
 # No status code stands for these two faults. Gemini answers a wrong key with 400, and each API
 # has its own words for a full context: OpenAI's, llama.cpp's and Gemini's are here, in that order.
@@ -46,7 +46,7 @@ def stream_choices(url: str, key: str, request: Json) -> Generator[Json, None, N
         if time.monotonic() >= deadline:
             raise ModelError(f"The model did not finish within {MAX_SECONDS} seconds.") from None
         # The cause is left out of tracebacks, because an endpoint's error may quote the key.
-        raise ModelError(_explain(error, key)) from None
+        raise _explained(error, key) from None
 
 
 def _client(url: str) -> openai.OpenAI:
@@ -70,32 +70,29 @@ def _headers(client: openai.OpenAI, key: str) -> dict[str, Any]:
     }
 
 
-def _explain(error: Exception, key: str) -> str:
+def _explained(error: Exception, key: str) -> ModelError:
     if isinstance(error, openai.APIConnectionError):
-        return (
+        return ModelError(
             "The model's endpoint cannot be reached, or it dropped the connection."
             " Check that it is running, and that 'WEBMCP_MODEL_URL' is its address."
         )
     if not isinstance(error, openai.APIError):
-        return "The model's reply broke off or could not be read. Try again."
+        return ModelError("The model's reply broke off or could not be read. Try again.")
 
     status = error.status_code if isinstance(error, openai.APIStatusError) else None
     detail = _detail(error.body)
     if status == 429:
-        return "The model's rate limit or quota is used up (HTTP 429). Wait, then try again."
+        return ModelError("The model's rate limit or quota is used up (HTTP 429). Try again later.")
     if status in (401, 403) or _WRONG_KEY.search(detail):
-        return "The model's endpoint refused the key. Check 'WEBMCP_MODEL_KEY'."
+        return ModelError("The model's endpoint refused the key. Check 'WEBMCP_MODEL_KEY'.")
     if _CONTEXT_FULL.search(f"{error.code} {detail}"):
-        return (
-            "The conversation no longer fits in the model's context."
-            " Start a new one, or give the model a larger context."
-        )
+        return ContextFull("The conversation no longer fits in the model's context.")
     if key:
         detail = detail.replace(key, "[key]")
     message = "The model's endpoint reported an error" + (f" (HTTP {status})." if status else ".")
     if status is not None and (status == 404 or status < 400):
         message += " Check 'WEBMCP_MODEL', and 'WEBMCP_MODEL_URL', which often ends in /v1."
-    return f"{message} It said: {detail[:300]}" if detail else message
+    return ModelError(f"{message} It said: {detail[:300]}" if detail else message)
 
 
 def _detail(body: object) -> str:

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from werkzeug import Response
 
-from flask_webmcp._model import Model, ModelError, ReplyCutOff, arguments_of
+from flask_webmcp._model import ContextFull, Model, ModelError, ReplyCutOff, arguments_of
 from flask_webmcp._model.names import api_name
 from tests.model.endpoint import DONE, calls, chunk, error, says
 
@@ -136,15 +136,18 @@ def test_a_fault_gets_a_plain_message_without_the_key(app, endpoint, caplog, ans
     endpoint.add(answer)
     with pytest.raises(ModelError, match=words) as caught:
         ask(app)
+    assert isinstance(caught.value, ContextFull) == ("no longer" in words)
     assert len(endpoint.requests) == 1
     assert KEY not in "".join(traceback.format_exception(caught.value)) + caplog.text
     assert KEY not in repr(Model.from_app(app))
 
 
-@pytest.mark.parametrize("reason", ["length", "content_filter"])
-def test_a_reply_that_was_cut_off_gives_no_calls(app, endpoint, reason):
+@pytest.mark.parametrize(
+    ("reason", "kind"), [("length", ReplyCutOff), ("content_filter", ModelError)]
+)
+def test_a_reply_that_was_cut_off_gives_no_calls(app, endpoint, reason, kind):
     endpoint.add([*calls(("add", {"n": 1}))[:-2], chunk(reason), DONE])
-    with pytest.raises(ReplyCutOff):
+    with pytest.raises(kind):
         ask(app)
 
 
