@@ -19,11 +19,11 @@ def executable(playwright):
     )
 
 
-def launch(playwright, *, webmcp=True):
+def launch(playwright, *, webmcp=True, back_forward_cache=True):
     return playwright.chromium.launch(
         executable_path=executable(playwright),
         args=[*QUIET, "--enable-features=WebMCP"] if webmcp else QUIET,
-        ignore_default_args=["--disable-back-forward-cache"],
+        ignore_default_args=["--disable-back-forward-cache"] if back_forward_cache else [],
     )
 
 

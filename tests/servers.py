@@ -1,6 +1,7 @@
-"""Real servers on loopback: gunicorn and Redis."""
+"""Real servers on loopback: gunicorn, nginx and Redis."""
 
 import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -66,3 +67,48 @@ def redis_server(directory):
             except redis.ConnectionError:
                 time.sleep(0.02)
         yield SimpleNamespace(url=f"redis://127.0.0.1:{port}/0", client=client, process=process)
+
+
+NGINX_CONFIG = """
+daemon off;
+master_process off;
+pid nginx.pid;
+events {{}}
+http {{
+    access_log off;
+    client_body_temp_path body;
+    proxy_temp_path proxy;
+    fastcgi_temp_path fastcgi;
+    scgi_temp_path scgi;
+    uwsgi_temp_path uwsgi;
+    {http}
+    server {{
+        listen 127.0.0.1:{port};
+        location / {{
+            proxy_pass {upstream};
+            proxy_set_header Host $http_host;
+            {location}
+        }}
+    }}
+}}
+"""
+
+
+@contextmanager
+def nginx(directory, upstream, *, location="", http=""):
+    """Put nginx with its default limits before the URL ``upstream``, and give nginx's URL.
+
+    ``location`` and ``http`` are further directives for those two blocks.
+    """
+    port = free_port()
+    prefix = Path(directory) / f"nginx-{port}"
+    prefix.mkdir()
+    config = NGINX_CONFIG.format(port=port, upstream=upstream, location=location, http=http)
+    (prefix / "nginx.conf").write_text(config)
+    program = shutil.which("nginx") or "/usr/sbin/nginx"
+    with running([program, "-p", prefix, "-c", "nginx.conf", "-e", "error.log"]) as process:
+        # nginx writes this file once it is listening.
+        while not (prefix / "nginx.pid").exists():
+            assert process.poll() is None, (prefix / "error.log").read_text()
+            time.sleep(0.02)
+        yield f"http://127.0.0.1:{port}"

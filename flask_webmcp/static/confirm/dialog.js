@@ -1,0 +1,118 @@
+// The modal dialog that puts a question to the person. Only one is open at a time.
+
+import { element } from "./elements.js";
+import { addToPage } from "./styles.js";
+
+/**
+ * @typedef {object} Question
+ * @property {import("./words.js").Words} words
+ * @property {string} heading
+ * @property {Node[]} content
+ * @property {string} acceptLabel
+ * @property {() => boolean} [isComplete] Says whether the person has given what the question needs.
+ */
+
+const SECONDS_TO_ANSWER = 120;
+
+/** @type {Promise<unknown>} */
+let queue = Promise.resolve();
+
+/**
+ * Ask once the earlier questions are answered. Anything but the person's own press of the accepting
+ * button is a no: Escape, silence, the agent's abort, or the page going away.
+ * @param {Question} question
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<boolean>}
+ */
+export function ask(question, signal) {
+  const answer = queue
+    .then(() => !signal?.aborted && show(question, signal))
+    .catch((error) => {
+      console.error("WebMCP could not ask the person:", error);
+      return false;
+    });
+  queue = answer;
+  return answer;
+}
+
+/**
+ * @param {Question} question
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<boolean>}
+ */
+async function show(question, signal) {
+  const { dialog, accept, decline, content, more } = build(question);
+  /** @type {PromiseWithResolvers<boolean>} */
+  const { promise: answered, resolve: answer } = Promise.withResolvers();
+  const refuse = () => answer(false);
+
+  accept.addEventListener("click", (event) => {
+    // The second half of a double click was meant for whatever was here before.
+    if (event.isTrusted && event.detail < 2 && (question.isComplete?.() ?? true)) answer(true);
+  });
+  decline.addEventListener("click", refuse);
+  dialog.addEventListener("close", refuse);
+
+  addToPage(dialog, question.words.language);
+  dialog.showModal();
+
+  const listening = new AbortController();
+  signal?.addEventListener("abort", refuse, { signal: listening.signal });
+  addEventListener("pagehide", refuse, { signal: listening.signal });
+  const timer = setTimeout(refuse, SECONDS_TO_ANSWER * 1000);
+  const removal = new MutationObserver(() => dialog.isConnected || refuse());
+  removal.observe(document, { childList: true, subtree: true });
+  const resizing = sayWhenThereIsMore(content, more);
+
+  const accepted = await answered;
+  listening.abort();
+  clearTimeout(timer);
+  removal.disconnect();
+  resizing.disconnect();
+  dialog.close();
+  dialog.remove();
+  return accepted;
+}
+
+/** @param {Question} question */
+function build({ words, heading, content: nodes, acceptLabel }) {
+  const decline = element("button", { type: "button", value: "decline", autofocus: "" }, words.decline);
+  const accept = element("button", { type: "button", value: "confirm" }, acceptLabel);
+  const content = element("div", { id: "webmcp-confirm-text", "data-webmcp-part": "content" }, ...nodes);
+  const more = element("div", { "data-webmcp-part": "more", hidden: "" }, words.scroll);
+  const dialog = element(
+    "dialog",
+    {
+      "data-webmcp-confirm": "",
+      role: "alertdialog",
+      "aria-labelledby": "webmcp-confirm-heading",
+      "aria-describedby": content.id,
+    },
+    element("h2", { id: "webmcp-confirm-heading" }, heading),
+    content,
+    more,
+    element("div", { "data-webmcp-part": "buttons" }, decline, accept),
+  );
+  return { dialog, accept, decline, content, more };
+}
+
+/**
+ * Many systems hide their scroll bars, so the dialog says in words when it shows only part of its content.
+ * @param {HTMLElement} content
+ * @param {HTMLElement} more
+ */
+function sayWhenThereIsMore(content, more) {
+  const update = () => {
+    const overflow = content.scrollHeight - content.clientHeight;
+    more.hidden = overflow < 2;
+    more.style.visibility = overflow - content.scrollTop < 2 ? "hidden" : "";
+    // A region that scrolls must be within reach of the keyboard.
+    if (!more.hidden) content.tabIndex = 0;
+  };
+  content.addEventListener("scroll", update);
+  // Showing the line changes the sizes, which an observer must not do while it reports them.
+  const observer = new ResizeObserver(() => requestAnimationFrame(update));
+  for (const part of [content, ...content.children]) observer.observe(part);
+  update();
+  return observer;
+}

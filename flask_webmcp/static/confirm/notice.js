@@ -1,0 +1,31 @@
+// Tells the person that a call which they confirmed did not succeed. The agent may not pass that on.
+
+import { holdPage } from "../runtime.js";
+import { element } from "./elements.js";
+import { addToPage } from "./styles.js";
+import { visibleText } from "./visible.js";
+
+/** If the page is about to leave, it waits this long for the person to read the notice. */
+const SECONDS_TO_READ = 5;
+
+/**
+ * Show the notice until the person closes it. It does not block the page.
+ * @param {import("./words.js").Words} words
+ * @param {string | null} error What the agent was told, or null if the outcome is unknown.
+ */
+export function showNotice(words, error) {
+  const close = element("button", { type: "button" }, words.close);
+  const notice = element(
+    "div",
+    { "data-webmcp-notice": "", popover: "manual", role: "alert" },
+    element("p", {}, element("b", {}, error === null ? words.unknown : words.failed)),
+  );
+  if (error) notice.append(element("p", {}, `${words.agentWasTold} `, element("bdi", {}, visibleText(error))));
+  notice.append(element("div", { "data-webmcp-part": "buttons" }, close));
+
+  const releasePage = holdPage(() => notice.isConnected);
+  setTimeout(releasePage, SECONDS_TO_READ * 1000);
+  close.addEventListener("click", () => notice.remove());
+  addToPage(notice, words.language);
+  notice.showPopover();
+}

@@ -1,0 +1,58 @@
+// Where a call begins: it finds the tool, and hands the call to the code for that kind of tool.
+
+import { unshadowed } from "./dom.js";
+import { failure, notLoaded } from "./envelopes.js";
+import { isLoaded, load } from "./lazy.js";
+import { offeredTools, refreshAllManifests } from "./manifests.js";
+import { track } from "./runs.js";
+import { postInput } from "./send.js";
+import { carryOut, deliver } from "./writes.js";
+
+/**
+ * Call one of the page's tools. Failures are returned as envelopes, and never thrown.
+ * @param {string} name
+ * @param {Json} [input]
+ * @param {{signal?: AbortSignal}} [options]
+ * @returns {Promise<Json>}
+ */
+export async function call(name, input = {}, options = {}) {
+  const tool = offeredTools.get(name);
+  if (!tool) return failure("not_found", `This page has no tool ${name}. List the tools again.`);
+  const signal = options?.signal;
+
+  /** @param {import("./runs.js").Run} run */
+  const start = async (run) => {
+    if (tool.form) return (await load("forms"))?.call(tool, input, signal, run) ?? notLoaded();
+    const reply = await callServer(tool, input, signal);
+    if (!reply._page?.effect) return reply;
+
+    // The app has been deployed since the page loaded, and the tool has another effect now. Nothing ran.
+    run.effect = reply._page.effect;
+    await refreshAllManifests();
+    return callServer({ ...(offeredTools.get(name) ?? tool), effect: run.effect }, input, signal);
+  };
+  return track(tool, input, start, signal);
+}
+
+/**
+ * @param {Json} tool A function or an exposed view.
+ * @param {Json} input
+ * @param {AbortSignal} [signal]
+ */
+function callServer(tool, input, signal) {
+  if (!tool.view) return deliver(tool, input, postInput(tool, input), signal);
+  /** @type {import("./writes.js").Steps} */
+  const steps = async (sendReal) => (await load("views"))?.callView(tool, input, sendReal, signal) ?? notLoaded();
+  return carryOut(tool, tool.url, input, steps, signal);
+}
+
+/** The browser offers form tools by itself, so an agent can submit one before the forms module has loaded. */
+export function catchEarlySubmissions() {
+  addEventListener("submit", (event) => {
+    if (isLoaded("forms") || !event.agentInvoked || event.defaultPrevented) return;
+    const form = /** @type {HTMLFormElement} */ (event.target);
+    if (!offeredTools.has(unshadowed(form).getAttribute("toolname") ?? "")) return;
+    event.preventDefault();
+    event.respondWith(load("forms").then((forms) => forms?.catchUp(event) ?? notLoaded()));
+  });
+}

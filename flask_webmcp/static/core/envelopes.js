@@ -1,0 +1,46 @@
+// The answers that the page gives by itself, when it has none from the server.
+
+const SUCCESSES = ["ok", "empty", "partial", "submitted"];
+
+/** @type {Record<number, string>} */
+const STATUS_BY_CODE = { 401: "unauthenticated", 403: "forbidden", 404: "not_found", 429: "rate_limited" };
+
+/** @param {Json} envelope */
+export const isSuccess = (envelope) => SUCCESSES.includes(envelope.status);
+
+/** @type {(status: string, error: string, retryable?: boolean) => Json} */
+export const failure = (status, error, retryable = false) => ({ status, error, retryable });
+
+export const cancelled = () => failure("cancelled", "The call was withdrawn.", true);
+
+export const notLoaded = () =>
+  failure("unavailable", "Part of the page's script did not load. Try again, or reload the page.", true);
+
+/** @param {boolean} [retryable] */
+export const unknownOutcome = (retryable) =>
+  failure("unknown_outcome", "This may or may not have taken effect. Check before doing it again.", retryable);
+
+/**
+ * Return the envelope for a reply that is not ours, such as a proxy's, when nothing was written.
+ * @param {number} code The HTTP status code.
+ */
+export function foreignFailure(code) {
+  if (code === 413) return failure("invalid_input", "The input is too large for the site. Send less.");
+  if (code > 501) return failure("unavailable", "The site did not answer. Try again later.", true);
+  const error = `The site answered with HTTP ${code}. Tell the person.`;
+  return failure(STATUS_BY_CODE[code] ?? "failed", error, code === 429);
+}
+
+/**
+ * Amend the refusal of a write, because an earlier try of the same write may have run.
+ * @param {Json} refusal
+ * @returns {Json}
+ */
+export function withDoubt(refusal) {
+  if (refusal.status === "unknown_outcome") return refusal;
+  const doubt = "An earlier try may have taken effect. It is safe to send the same input again.";
+  if (refusal.status === "unavailable") {
+    return { ...refusal, ...failure("unknown_outcome", `The site could not answer this try. ${doubt}`) };
+  }
+  return { ...refusal, ...failure(refusal.status, `${refusal.error} That concerns this try only. ${doubt}`) };
+}

@@ -1,0 +1,52 @@
+// Makes every request of the runtime, and tells our server's replies from those of a proxy.
+
+/**
+ * @typedef {object} Exchange
+ * @property {number} code The HTTP status code. It is 503 if no whole reply arrived.
+ * @property {Json} [body] The JSON, if the reply is our server's.
+ * @property {boolean} [settled] Whether the outcome of this call id is final.
+ */
+
+/** The requests that are on their way, with the time when each began. @type {Map<AbortController, number>} */
+const pending = new Map();
+
+export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
+/**
+ * Send a request. This never rejects.
+ * @param {Json} request A `url`, and the options for `fetch`.
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<Exchange>}
+ */
+export async function exchange(request, signal) {
+  const control = new AbortController();
+  signal?.addEventListener("abort", () => control.abort());
+  pending.set(control, performance.now());
+  try {
+    const response = await fetch(request.url, {
+      mode: "same-origin",
+      referrerPolicy: "same-origin",
+      cache: "no-store",
+      redirect: "manual",
+      ...request,
+      signal: control.signal,
+    });
+    const { status: code, headers } = response;
+    if (!headers.has("X-WebMCP-Status")) return { code };
+    return { code, body: await response.json(), settled: headers.has("X-WebMCP-Settled") };
+  } catch {
+    return { code: 503 };
+  } finally {
+    pending.delete(control);
+  }
+}
+
+/**
+ * Stop waiting for old requests. They end as if their replies were lost.
+ * @param {number} time A value of `performance.now()`.
+ */
+export function abandonRequestsBefore(time) {
+  for (const [control, began] of pending) {
+    if (began < time) control.abort();
+  }
+}

@@ -1,0 +1,25 @@
+// Loads the code that many pages never need: the dialogs, form tools and exposed views.
+
+/** @type {Set<string>} */
+const loaded = new Set();
+let failures = 0;
+
+/** @param {string} name */
+export const isLoaded = (name) => loaded.has(name);
+
+/**
+ * @param {"confirm" | "forms" | "views"} name
+ * @returns {Promise<Json | null>} The module, or null if it could not be loaded.
+ */
+export async function load(name) {
+  try {
+    // A browser remembers that an import failed, so the next try needs another URL.
+    const module = await import(`../${name}/${name}.js#${failures}`);
+    loaded.add(name);
+    return module;
+  } catch (error) {
+    failures++;
+    console.error(`WebMCP could not load ${name}.js:`, error);
+    return null;
+  }
+}

@@ -1,0 +1,161 @@
+// Knows which tools the page offers. It reads the manifests that the server wrote into the page,
+// follows them through the swaps of htmx and Turbo, and fetches them again when they may be outdated.
+
+import { safeDocument, unshadowed } from "./dom.js";
+import { exchange } from "./http.js";
+import { setPageUser, takeReloadForUser } from "./user.js";
+
+const BLOCKS = "script[data-webmcp]";
+
+/** One `<script data-webmcp>` element, and the latest version of its manifest. */
+class Block {
+  /** Whether the manifest is that of the whole page, and not of a fragment that has its own URL. */
+  followsAddress = false;
+  #requested = 0;
+  #received = 0;
+
+  /** @param {HTMLScriptElement} element */
+  constructor(element) {
+    /** @type {Json} */
+    this.manifest = JSON.parse(element.text);
+    // Turbo adds a script to the head only if no equal one is there, so a read one must differ.
+    element.dataset.webmcp = "read";
+  }
+
+  async refresh() {
+    const { page, include } = this.manifest;
+    if (!page) return;
+    const turn = ++this.#requested;
+    const headers = { "X-WebMCP-Manifest": include };
+    const { body } = await exchange({ url: page + location.search, method: "GET", headers });
+    if (!body?.tools || turn < this.#received || page !== this.manifest.page) return;
+    this.#received = turn;
+    this.manifest = body;
+  }
+}
+
+/** @type {WeakMap<Element, Block>} */
+const blockOf = new WeakMap();
+/** @type {(() => unknown)[]} */
+const listeners = [];
+
+/** What the last scan of the page found. */
+let scanned = {
+  path: location.pathname,
+  /** @type {Element[]} */
+  elements: [],
+  /** @type {Block[]} */
+  blocks: [],
+};
+
+/** The tools that the page offers, by name. @type {Map<string, Json>} */
+export const offeredTools = new Map();
+
+/** Return the current version of each of the page's manifests. */
+export const readManifests = () => scanned.blocks.map((block) => block.manifest);
+
+/**
+ * Call a function whenever the tools may have changed. A refresh waits for what it returns.
+ * @param {() => unknown} listener
+ */
+export function onToolsChanged(listener) {
+  listeners.push(listener);
+}
+
+/** Read the page's manifests, and keep up with the page from now on. */
+export async function watchManifests() {
+  new MutationObserver(scan).observe(document, { childList: true, subtree: true });
+  window.navigation?.addEventListener("navigatesuccess", scan);
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) refreshUserManifests();
+  });
+
+  readPage();
+  if (takeReloadForUser()) {
+    // If the page came from a cache, it still has the last user's tag and would reload for ever.
+    await Promise.all(scanned.blocks.map((block) => block.refresh()));
+    takeUserFrom(scanned.blocks.filter((block) => block.manifest.page));
+  }
+  await announce();
+  const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+  if (visit?.type === "back_forward") refreshUserManifests();
+}
+
+export const refreshAllManifests = () => refresh(scanned.blocks);
+
+/** Fetch the manifests that depend on who is signed in. */
+export const refreshUserManifests = () => refresh(scanned.blocks.filter((block) => block.manifest.dynamic));
+
+/** Keep the present tools at the present address, which a tool's result has just changed. */
+export function keepManifestsAtAddress() {
+  scanned.path = location.pathname;
+}
+
+/** @param {Block[]} blocks */
+async function refresh(blocks) {
+  await Promise.all(blocks.map((block) => block.refresh()));
+  await announce();
+}
+
+function scan() {
+  const before = scanned;
+  readPage();
+  const { path, elements, blocks } = scanned;
+  // A block that outlasts a change of address was outside the swap, so it describes the last page.
+  const leftBehind = path === before.path ? [] : blocks.filter((block) => block.followsAddress);
+  const same = elements.length === before.elements.length && elements.every((each) => before.elements.includes(each));
+  if (same && !leftBehind.length) return;
+
+  for (const block of leftBehind) block.manifest.page = path;
+  if (before.blocks.length) setTimeout(leftBehind.length ? refreshAllManifests : refreshUserManifests);
+  announce();
+}
+
+/** Find the manifests and annotated forms that are in the page now. */
+function readPage() {
+  // Turbo leaves the manifests of earlier pages in the head, so only the last one there counts.
+  const inHead = [...safeDocument.querySelectorAll(`head ${BLOCKS}`)];
+  const current = inHead.pop();
+  const elements = [...safeDocument.querySelectorAll(`${BLOCKS}, form[toolname]`)].filter(
+    (element) => !inHead.includes(element),
+  );
+  const added = [];
+  const blocks = [];
+  for (const element of elements) {
+    if (!(element instanceof HTMLScriptElement)) continue;
+    const block = blockOf.get(element) ?? new Block(element);
+    if (!blockOf.has(element)) added.push(block);
+    blockOf.set(element, block);
+    block.followsAddress ||= element === current || isCurrentPath(block.manifest.page);
+    blocks.push(block);
+  }
+  if (added.length) takeUserFrom(added);
+  scanned = { path: location.pathname, elements, blocks };
+}
+
+/** @param {string} [path] The server escapes more characters in a path than the browser does. */
+function isCurrentPath(path = "") {
+  try {
+    return decodeURIComponent(path) === decodeURIComponent(location.pathname);
+  } catch {
+    return false;
+  }
+}
+
+/** @param {Block[]} blocks */
+function takeUserFrom(blocks) {
+  setPageUser(blocks.map((block) => block.manifest.user).find(Boolean) ?? "");
+}
+
+/** Work out the tools from the manifests, and tell the listeners. The first tool of a name wins. */
+async function announce() {
+  const forms = scanned.elements.map((element) => unshadowed(element).getAttribute("toolname"));
+  offeredTools.clear();
+  for (const { tools, csrf } of readManifests()) {
+    for (const tool of tools) {
+      if (offeredTools.has(tool.name) || (tool.form && !forms.includes(tool.name))) continue;
+      offeredTools.set(tool.name, { ...tool, csrf });
+    }
+  }
+  await Promise.all(listeners.map((listener) => listener()));
+}

@@ -1,0 +1,69 @@
+// Keeps the tools that are registered with the browser equal to those that the page offers.
+
+import { call } from "./calls.js";
+import { modelContext } from "./dom.js";
+import { load } from "./lazy.js";
+import { offeredTools } from "./manifests.js";
+import { runsOf } from "./runs.js";
+
+/**
+ * Each registered tool's definition as JSON, and the controller that unregisters it.
+ * @type {Map<string, {definition: string, control: AbortController}>}
+ */
+const registered = new Map();
+
+export async function updateRegistrations() {
+  const context = modelContext();
+  if (!context) return;
+  for (const [name, { definition }] of registered) {
+    if (definition !== JSON.stringify(offeredTools.get(name))) unregister(context, name);
+  }
+  const missing = [...offeredTools.values()].filter((tool) => !registered.has(tool.name));
+  await Promise.all(missing.map((tool) => register(context, tool)));
+}
+
+/**
+ * @param {Json} context
+ * @param {Json} tool
+ */
+async function register(context, tool) {
+  const { name } = tool;
+  const control = new AbortController();
+  registered.set(name, { definition: JSON.stringify(tool), control });
+  try {
+    if (tool.form) {
+      const forms = await load("forms");
+      if (!forms) throw new Error("The forms module did not load.");
+      if (forms.isNative) return;
+    }
+    /** @type {(input: Json, options: Json) => Promise<Json>} */
+    const execute = (input, options) => call(name, input, options);
+    await context.registerTool({ ...tool, execute }, { signal: control.signal });
+  } catch (error) {
+    if (control.signal.aborted) return;
+    // The next update tries again, as whatever held the name may have let it go by then.
+    registered.delete(name);
+    console.error(`WebMCP could not register ${name}:`, error);
+  }
+}
+
+/**
+ * @param {Json} context
+ * @param {string} name
+ */
+function unregister(context, name) {
+  const [run] = runsOf(name);
+  if (run) {
+    // Some browsers fail a running call when its tool is removed, so this waits until it is answered.
+    run.finished.then(() => setTimeout(updateRegistrations));
+    return;
+  }
+  registered.get(name)?.control.abort();
+  registered.delete(name);
+  try {
+    // Before version 148, Chrome had this method and took no signal.
+    context.unregisterTool?.(name);
+  } catch {
+    // A browser that has both has already removed the tool.
+  }
+}
