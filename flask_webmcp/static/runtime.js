@@ -9,7 +9,7 @@ import { cancelled, failure, isSuccess, notLoaded } from "./core/envelopes.js";
 import { watchHistory } from "./core/history.js";
 import { load } from "./core/lazy.js";
 import { offeredTools, onToolsChanged, readManifests, refreshAllManifests, watchManifests } from "./core/manifests.js";
-import { goTo, holdPage } from "./core/navigation.js";
+import { goTo, holdPage, isLeaving } from "./core/navigation.js";
 import { updateRegistrations } from "./core/registration.js";
 import { track, watchEdits } from "./core/runs.js";
 import { postInput, sendRead } from "./core/send.js";
@@ -19,7 +19,7 @@ import { deliver } from "./core/writes.js";
 
 // These are for the other folders here, which must not import from core/. They are not public.
 export { cancelled, deliver, failure, goTo, holdPage, isSuccess, load, notLoaded, postInput, sendRead, track };
-export { modelContext, onToolsChanged, readManifests, safeDocument, StoredValue, unshadowed };
+export { isLeaving, modelContext, onToolsChanged, readManifests, safeDocument, StoredValue, unshadowed };
 
 async function start() {
   window.flaskWebMCP = {

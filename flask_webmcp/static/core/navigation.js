@@ -15,6 +15,9 @@ let lastReleased = 0;
 /** @type {{leave: () => void, since: number, timer: number} | null} */
 let departure = null;
 
+/** Return whether a result has asked to leave the page, and the page is still waiting to do so. */
+export const isLeaving = () => departure !== null;
+
 /**
  * Keep the page from leaving.
  * @param {() => boolean} [applies] Says whether the hold counts at the moment.
