@@ -59,6 +59,30 @@ def test_links_and_history(app, serve, page, agent, errors, library, script_in_h
     assert errors == []
 
 
+@pytest.mark.parametrize("library", ["htmx 2", "htmx 4"])
+def test_a_swap_that_leaves_the_script_behind(app, serve, page, agent, errors, library):
+    source, boost = LIBRARIES[library]
+    inherited = ":inherited" if library == "htmx 4" else ""
+    swap = f"hx-select{inherited}=main hx-target{inherited}=main hx-swap{inherited}=outerHTML"
+    add_node_modules(app)
+    for name in "ab":
+        # The server escapes the "@" of this path, and the browser does not.
+        section = Blueprint(name, __name__, url_prefix=f"/@{name}")
+        links = LINKS.replace('"/', '"/@')
+        body = f"<nav {boost} {swap}>{links}</nav><main>{name}</main>{SCRIPT}"
+        add_page(section, "/", body, f'<script src="/npm/{source}"></script>')
+        offer(section, f"only_{name}")
+        app.register_blueprint(section)
+
+    page.goto(serve(app) + "/@a/")
+    page.evaluate("window.sameDocument = true")
+    for name in "bab":
+        page.click(f"a:text('{name}')")
+        page.wait_for_selector(f"main:text('{name}')")
+        agent.wait_for(f"only_{name}")
+    assert (page.evaluate("window.sameDocument"), errors) == (True, [])
+
+
 def test_a_fragment_brings_its_tools_and_takes_them_away(app, serve, page, agent, errors):
     add_node_modules(app)
     cart = Blueprint("cart", __name__, url_prefix="/cart")

@@ -11,6 +11,8 @@ const BLOCKS = "script[data-webmcp]";
 class Block {
   /** Whether the manifest is that of the whole page, and not of a fragment that has its own URL. */
   followsAddress = false;
+  /** The path in the address bar for which the manifest holds. */
+  path = location.pathname;
   #requested = 0;
   #received = 0;
 
@@ -41,7 +43,6 @@ const listeners = [];
 
 /** What the last scan of the page found. */
 let scanned = {
-  path: location.pathname,
   /** @type {Element[]} */
   elements: [],
   /** @type {Block[]} */
@@ -88,7 +89,7 @@ export const refreshUserManifests = () => refresh(scanned.blocks.filter((block) 
 
 /** Keep the present tools at the present address, which a tool's result has just changed. */
 export function keepManifestsAtAddress() {
-  scanned.path = location.pathname;
+  for (const block of scanned.blocks) block.path = location.pathname;
 }
 
 /** @param {Block[]} blocks */
@@ -100,14 +101,15 @@ async function refresh(blocks) {
 function scan() {
   const before = scanned;
   readPage();
-  const { path, elements, blocks } = scanned;
+  const { elements, blocks } = scanned;
   // A block that outlasts a change of address was outside the swap, so it describes the last page.
-  const leftBehind = path === before.path ? [] : blocks.filter((block) => block.followsAddress);
+  const leftBehind = blocks.filter((block) => block.followsAddress && block.path !== location.pathname);
   const same = elements.length === before.elements.length && elements.every((each) => before.elements.includes(each));
   if (same && !leftBehind.length) return;
 
-  for (const block of leftBehind) block.manifest.page = path;
-  if (before.blocks.length) setTimeout(leftBehind.length ? refreshAllManifests : refreshUserManifests);
+  for (const block of leftBehind) block.path = block.manifest.page = location.pathname;
+  if (leftBehind.length) setTimeout(refreshAllManifests);
+  else if (before.blocks.length) setTimeout(refreshUserManifests);
   announce();
 }
 
@@ -130,7 +132,7 @@ function readPage() {
     blocks.push(block);
   }
   if (added.length) takeUserFrom(added);
-  scanned = { path: location.pathname, elements, blocks };
+  scanned = { elements, blocks };
 }
 
 /** @param {string} [path] The server escapes more characters in a path than the browser does. */
