@@ -1,11 +1,13 @@
 """The inspector's panel, in Chromium with and without WebMCP."""
 
+import datetime
 import json
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
-from flask import Blueprint
+from flask import Blueprint, session
 from playwright.sync_api import expect
+from pydantic import Field
 
 from flask_webmcp import WebMCP, tool
 from tests.chromium import QUIET, executable
@@ -83,6 +85,99 @@ def test_running_from_fields_and_from_raw_json(app, serve, plain_page):
     expect(panel.get_by_role("log")).to_contain_text("Did you mean text?")
 
 
+@pytest.fixture
+def trip(app, serve, plain_page):
+    """The inspector's view of a tool that has a date and examples."""
+
+    @tool(app, effect="read_only", description="Plan a trip.")
+    def trip(
+        city: Annotated[str, Field(examples=["Oslo"])],
+        max_stops: Annotated[int, Field(examples=[0])] = 2,
+        return_date: datetime.date | None = None,
+        seat: Literal["aisle", "window"] = "aisle",
+    ) -> str:
+        return city
+
+    return open_panel(plain_page, serve(app)).locator("#trip")
+
+
+def test_a_try_button_names_its_values(trip):
+    trip.get_by_role("button", name="Try with city: Oslo, max stops: 0", exact=True).click()
+    assert last_call(trip.page)[1]["input"].items() >= {"city": "Oslo", "max_stops": 0}.items()
+    expect(trip.locator("[name=city]")).to_have_value("Oslo")
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "mended"),
+    [("return_date", "2027-02-30", "2027-02-28"), ("max_stops", "1-", "1")],
+)
+def test_an_impossible_value_is_marked_and_never_dropped(trip, name, typed, mended):
+    trip.get_by_text("Input", exact=True).click()
+    trip.locator("[name=city]").fill("Oslo")
+    field = trip.locator(f"[name={name}]")
+    field.press_sequentially(typed)
+    field.press("Enter")
+    answer = last_call(trip.page)[1]
+    assert (answer["status"], list(answer["fields"])) == ("invalid_input", [name])
+    expect(trip.locator("[aria-invalid=true]")).to_have_attribute("name", name)
+    expect(trip.locator(".field", has_text=name)).to_contain_text(answer["fields"][name])
+    expect(field).to_have_value(typed)
+
+    field.fill(mended)
+    field.press("Enter")
+    expect(trip.locator("[aria-invalid]")).to_have_count(0)
+    expect(trip.get_by_role("alert", include_hidden=True)).to_have_text("")
+
+
+def test_input_is_kept_to_raw_json_and_back(trip):
+    trip.get_by_text("Input", exact=True).click()
+    switch, raw = trip.get_by_label("Raw JSON"), trip.get_by_label("Input as JSON")
+    typed = {"city": "12", "max_stops": "9007199254740993", "return_date": "2027-02-30"}
+    for name, text in typed.items():
+        trip.locator(f"[name={name}]").fill(text)
+    switch.check()
+    assert json.loads(raw.input_value()) == typed
+    switch.uncheck()
+    assert {name: trip.locator(f"[name={name}]").input_value() for name in typed} == typed
+
+    # No field can hold any of these but the date.
+    odd = {"city": "a\nb", "max_stops": "1", "return_date": "soon", "seat": None, "ctiy": [1]}
+    switch.check()
+    raw.fill(json.dumps(odd))
+    switch.uncheck()
+    expect(trip.get_by_text("Also sent")).to_contain_text('"ctiy":[1]')
+    trip.locator("[name=max_stops]").fill("3")
+    switch.check()
+    assert json.loads(raw.input_value()) == {**odd, "max_stops": 3}
+
+    raw.fill('{"city": "Osl')
+    switch.click()
+    expect(trip.get_by_role("alert")).to_contain_text("That is not JSON")
+    expect(switch).to_be_checked()
+    expect(raw).to_be_visible()
+    expect(raw).to_have_value('{"city": "Osl')
+
+
+def test_input_is_kept_when_other_tools_come_and_go(app, serve, page, agent):
+    tool(app, effect="write", name="join", description="Join.")(lambda: session.update(member=1))
+    tool(app, effect="write", name="perk", description="Perk.", when=lambda: "member" in session)(
+        lambda: 1
+    )
+    panel = open_panel(page, serve(app))
+    expect(panel.locator("dt")).to_have_text(["hidden", "ban", "perk"])
+    panel.locator("#echo [name=text]").fill("half typed")
+    agent.call("join")
+    expect(panel.locator("#perk")).to_be_visible()
+    expect(panel.locator("dt")).to_have_text(["hidden", "ban"])
+    expect(panel.locator("#echo [name=text]")).to_have_value("half typed")
+
+
+def test_without_a_model_it_says_how_to_turn_ask_on(app, serve, plain_page):
+    panel = open_panel(plain_page, serve(app))
+    expect(panel).to_contain_text("set WEBMCP_MODEL and WEBMCP_MODEL_URL")
+    expect(panel.get_by_role("textbox", name="Ask")).to_have_count(0)
+
+
 def test_a_consequential_tool_still_asks(app, serve, plain_page):
     panel = open_panel(plain_page, serve(app))
     panel.locator("#erase > summary").click()
@@ -101,6 +196,12 @@ def test_a_form_tool_runs_and_the_log_outlasts_its_page(request, app, serve, fix
     page.wait_for_url("**/?q=a")
     expect(panel.locator("[role=log] details")).to_have_count(1)
     assert last_call(panel)[1]["input"] == {"q": "a"}
+
+    panel.locator("#echo .run").click()
+    expect(panel.locator("[role=log] details")).to_have_count(2)
+    page.go_back(wait_until="commit")
+    page.wait_for_function("location.search === ''")
+    expect(panel.locator("[role=log] details")).to_have_count(2)
 
 
 def test_the_agents_calls_are_logged(app, serve, page, agent):

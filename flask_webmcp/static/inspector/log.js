@@ -1,98 +1,97 @@
-// The inspector's log. It is kept for the tab, because many calls end by leaving the page.
+// The log of the calls made in this tab, whoever made them. The newest is first.
 
-import { h } from "./dom.js";
+import { safeDocument } from "../runtime.js";
+import { callerOf, isFailure, statusBadge } from "./calls.js";
+import { button, element, jsonBlock } from "./dom.js";
+import { onEachVisit, stored } from "./storage.js";
 
-/** @typedef {{name: string, by: string, status: string, ms: number, size: number, text: string}} Entry */
+/** @typedef {{name: string, caller: string, milliseconds: number, envelope: Json}} Entry */
 
-const KEY = "webmcp:inspector:log";
 const MAX_ENTRIES = 50;
-const SUCCESSES = ["ok", "empty", "partial", "submitted"];
+const savedEntries = stored("calls");
 
 export class CallLog {
   /** @type {Entry[]} */
   #entries = [];
-  /** The input of each call that the inspector made. */
-  #own = new WeakSet();
-  /** Calls in progress, which are told apart by their input object. */
+  /**
+   * The calls in progress, by their input object.
+   * @type {Map<Json, {row: HTMLElement, startedAt: number}>}
+   */
   #running = new Map();
-  #list = h("div", { role: "log" });
+  #list = element("div", { role: "log", ariaLabel: "Calls" });
 
-  element = h(
+  element = element(
     "section",
     { className: "log" },
-    h("header", {}, h("h3", {}, "Calls"), h("button", { onclick: () => this.#clear() }, "Clear")),
+    element("header", {}, element("h3", {}, "Calls"), button("Clear", () => this.#clear())),
     this.#list,
   );
 
-  constructor() {
-    try {
-      for (const entry of JSON.parse(sessionStorage[KEY] ?? "[]")) this.#add(entry, false);
-    } catch {
-      // Without storage the log lasts as long as the page.
-    }
-    document.addEventListener("webmcp:call", ({ detail }) => this.#begin(detail));
-    document.addEventListener("webmcp:result", ({ detail }) => this.#end(detail));
+  start() {
+    onEachVisit(() => {
+      this.#entries = savedEntries.read() ?? [];
+      this.#list.replaceChildren(...this.#entries.map(entryView));
+    });
+    safeDocument.addEventListener("webmcp:call", (event) => {
+      this.#begin(/** @type {CustomEvent} */ (event).detail);
+    });
+    safeDocument.addEventListener("webmcp:result", (event) => {
+      this.#end(/** @type {CustomEvent} */ (event).detail);
+    });
   }
 
-  /** Mark the call with this input as the inspector's own. @param {object} input */
-  expect(input) {
-    this.#own.add(input);
-  }
-
-  /** @param {{name: string, input: object}} call */
+  /** @param {{name: string, input: Json}} call */
   #begin({ name, input }) {
-    const row = h("p", { className: "waiting" }, h("code", {}, name), " is running or waiting…");
-    this.#running.set(input, { row, started: performance.now() });
+    const title = element("code", {}, name);
+    const row = element("p", { className: "note" }, title, " is running or waiting…");
+    this.#running.set(input, { row, startedAt: performance.now() });
     this.#list.prepend(row);
   }
 
-  /** The raw input may hold a password, so only the answer's masked copy is kept. */
+  /**
+   * The input may hold a password, so the log keeps only the envelope, where it is masked.
+   * @param {{name: string, input: Json, result: Json}} call
+   */
   #end({ name, input, result }) {
-    const { row, started = performance.now() } = this.#running.get(input) ?? {};
+    const { row, startedAt = performance.now() } = this.#running.get(input) ?? {};
     this.#running.delete(input);
     row?.remove();
-    const by = this.#own.has(input) ? "inspector" : "agent";
-    const entry = {
-      name,
-      by,
-      status: `${result.status ?? "answered"}${result.stale ? ", stale" : ""}`,
-      ms: Math.round(performance.now() - started),
-      size: JSON.stringify(result).length,
-      text: JSON.stringify(result, null, 2),
-    };
-    this.#add(entry, by === "inspector");
-    this.#save();
-  }
 
-  /** @type {(entry: Entry, open: boolean) => void} */
-  #add(entry, open) {
-    const { name, by, status, ms, size, text } = entry;
-    const tone = SUCCESSES.includes(status) ? "good" : "bad";
-    const summary = h(
-      "summary",
-      {},
-      h("code", {}, name),
-      h("span", { className: `tag ${tone}` }, status),
-      h("small", {}, `${by} · ${ms} ms · ${size.toLocaleString("en")} chars`),
-    );
-    const row = h("details", { name: "call" }, summary, h("pre", { tabIndex: 0 }, text));
-    this.#list.prepend(row);
-    row.open = open;
-    this.#entries = [...this.#entries, entry].slice(-MAX_ENTRIES);
+    const milliseconds = Math.round(performance.now() - startedAt);
+    const entry = { name, caller: callerOf(input), milliseconds, envelope: { ...result } };
+    this.#entries = [entry, ...this.#entries].slice(0, MAX_ENTRIES);
+    savedEntries.write(this.#entries);
+
+    const view = entryView(entry);
+    this.#list.prepend(view);
     this.#list.querySelectorAll("details")[MAX_ENTRIES]?.remove();
+    this.#list.scrollTop = 0;
+    // The input form shows its own failures, next to the fields that need correcting.
+    if (entry.caller === "inspector" && !isFailure(result)) {
+      view.open = true;
+      view.querySelector("summary")?.scrollIntoView({ block: "nearest" });
+    }
   }
 
   #clear() {
     this.#entries = [];
     this.#list.replaceChildren();
-    this.#save();
+    savedEntries.write(this.#entries);
   }
+}
 
-  #save() {
-    try {
-      sessionStorage[KEY] = JSON.stringify(this.#entries);
-    } catch {
-      // As above.
-    }
+/** @param {Entry} entry */
+function entryView({ name, caller, milliseconds, envelope }) {
+  const size = JSON.stringify(envelope).length.toLocaleString("en");
+  const summary = element(
+    "summary",
+    {},
+    element("code", {}, name),
+    statusBadge(envelope),
+    element("small", { className: "facts" }, `${caller} · ${milliseconds} ms · ${size} chars`),
+  );
+  if (isFailure(envelope)) {
+    summary.append(element("small", { className: "problem", dir: "auto" }, envelope.error ?? ""));
   }
+  return element("details", { name: "call" }, summary, jsonBlock(envelope));
 }

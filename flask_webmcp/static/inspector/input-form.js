@@ -1,0 +1,132 @@
+// The form that runs a tool, from fields or from raw JSON. It validates nothing, because a
+// developer wants to see what an agent is told about bad input.
+
+import { callTool, isFailure } from "./calls.js";
+import { element } from "./dom.js";
+import { Field } from "./field.js";
+import { parseInput } from "./values.js";
+
+export class InputForm {
+  #toolName;
+  #fields;
+  /**
+   * The parts of the raw JSON that no field can hold, such as a misspelt name or a null.
+   * @type {Json}
+   */
+  #extras = {};
+  #extrasNote = element("p", { className: "note" });
+  #fieldList = element("div");
+  #rawText = element("textarea", { rows: 6, ariaLabel: "Input as JSON", spellcheck: false });
+  #rawSwitch = element("input", { type: "checkbox", onchange: () => this.#switchMode() });
+  #problem = element("p", { role: "alert", className: "problem", dir: "auto" });
+
+  /**
+   * @param {Json} tool
+   * @param {boolean} open Whether the form starts unfolded.
+   */
+  constructor(tool, open) {
+    const { properties = {}, required = [] } = tool.inputSchema;
+    this.#toolName = tool.name;
+    this.#fields = Object.entries(properties).map(
+      ([name, schema]) => new Field(name, schema, required.includes(name)),
+    );
+    this.#fieldList.append(...this.#fields.map((field) => field.element), this.#extrasNote);
+    this.#rawText.hidden = true;
+
+    const actions = element(
+      "div",
+      { className: "actions" },
+      element("button", { className: "run primary" }, "Run"),
+      element("label", {}, this.#rawSwitch, " Raw JSON"),
+    );
+    const form = element("form", {}, this.#fieldList, this.#rawText, actions, this.#problem);
+    form.addEventListener("submit", (event) => {
+      event.preventDefault();
+      const input = this.#read();
+      if (input) this.#run(input);
+    });
+    form.addEventListener("input", () => this.#dropReplacedExtras());
+    this.element = element("details", { open }, element("summary", {}, "Input"), form);
+  }
+
+  /**
+   * Fill the form in and run it.
+   * @param {Json} input
+   */
+  tryExample(input) {
+    this.#write(input);
+    this.#run(input);
+  }
+
+  /** @param {Json} input */
+  async #run(input) {
+    this.#problem.textContent = "";
+    const envelope = await callTool("inspector", this.#toolName, input);
+
+    // A fault inside a list or an object has a dotted path, which begins with the field's name.
+    const faults = Object.entries(envelope.fields ?? {});
+    for (const field of this.#fields) {
+      const own = faults.filter(([path]) => `${path}.`.startsWith(`${field.name}.`));
+      field.mark(own.map(([, message]) => message).join(" "));
+    }
+    if (isFailure(envelope)) this.#showProblem(`${envelope.status}: ${envelope.error ?? ""}`);
+  }
+
+  /** @returns {Json | undefined} The input, unless the raw JSON cannot be read. */
+  #read() {
+    if (this.#rawText.hidden) {
+      const values = this.#fields.map((field) => [field.name, field.read()]);
+      const filled = values.filter(([, value]) => value !== undefined);
+      return { ...this.#extras, ...Object.fromEntries(filled) };
+    }
+    try {
+      return parseInput(this.#rawText.value);
+    } catch (error) {
+      this.#showProblem(`That is not JSON that a tool can take. ${/** @type {Error} */ (error).message}`);
+      return undefined;
+    }
+  }
+
+  /** @param {Json} input */
+  #write(input) {
+    this.#rawText.value = JSON.stringify(input, null, 2);
+    this.#extras = { ...input };
+    for (const field of this.#fields) {
+      if (field.write(input[field.name])) delete this.#extras[field.name];
+    }
+    this.#showExtras();
+  }
+
+  /** Carry the input over to the other mode. Unreadable JSON stays on screen to be corrected. */
+  #switchMode() {
+    const input = this.#read();
+    if (!input) {
+      this.#rawSwitch.checked = true;
+      return;
+    }
+    this.#write(input);
+    this.#problem.textContent = "";
+    this.#rawText.hidden = !this.#rawSwitch.checked;
+    this.#fieldList.hidden = this.#rawSwitch.checked;
+  }
+
+  /** What the person types in a field replaces the raw JSON's value for it. */
+  #dropReplacedExtras() {
+    for (const field of this.#fields) {
+      if (field.read() !== undefined) delete this.#extras[field.name];
+    }
+    this.#showExtras();
+  }
+
+  #showExtras() {
+    const json = JSON.stringify(this.#extras);
+    this.#extrasNote.textContent = json === "{}" ? "" : `Also sent, from the raw JSON: ${json}`;
+  }
+
+  /** @param {string} message */
+  #showProblem(message) {
+    this.element.open = true;
+    this.#problem.textContent = message;
+    this.#problem.scrollIntoView({ block: "nearest" });
+  }
+}
