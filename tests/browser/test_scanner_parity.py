@@ -1,5 +1,6 @@
 """The scanner against live Chromium, on pages generated from a seed."""
 
+import json
 import random
 from html import escape
 
@@ -27,7 +28,7 @@ class PageMaker(random.Random):
     def page(self, *, misnested):
         self.misnested = misnested
         forms = (self.content(1) + self.form(number) for number in range(4))
-        # Chromium can miss the last options of a form's last control, so a button follows it.
+        # Each form also owns a control that comes after all the forms.
         ends = "".join(f'<input type="submit" name="end" form="f{number}">' for number in range(4))
         return f"<!doctype html><body>{''.join(forms)}{self.content(1)}{ends}"
 
@@ -132,22 +133,31 @@ def registered(agent):
     return [(t["name"], t["title"], t["description"], t["inputSchema"]) for t in tools]
 
 
+def parsed_in_one_go(html):
+    """Return a page that has the browser parse ``html`` without a pause.
+
+    A busy parser pauses, and Chromium declares the forms that it has seen so far. The result then
+    depends on where the pause fell. For example, if two forms share a name and the first gains a
+    control after the pause, the second takes the name. A parser never pauses in ``document.write``.
+    """
+    text = json.dumps(html).replace("<", "\\u003c")
+    return f"<!doctype html><script>document.write({text})</script>"
+
+
 @pytest.mark.parametrize("misnested", [False, True], ids=["well-nested", "misnested"])
 def test_generated_pages_give_the_tools_that_chromium_gives(agent, serve, misnested):
     pages = [PageMaker(seed).page(misnested=misnested) for seed in range(25)]
     app = Flask(__name__)
-    app.add_url_rule("/<int:seed>", "page", lambda seed: pages[seed])
+    app.add_url_rule("/<int:seed>", "page", lambda seed: parsed_in_one_go(pages[seed]))
     url = serve(app)
 
     parameters = 0
     for seed, html in enumerate(pages):
         expected = scanned(html)
         agent.page.goto(f"{url}/{seed}")
-        # Forms register some time after they load.
-        for _ in range(100):
-            if (actual := registered(agent)) == expected:
-                break
-            agent.page.wait_for_timeout(20)
+        # Chromium declares forms in a later task than the one that parsed them.
+        agent.wait_for(*(name for name, *_ in expected))
+        actual = registered(agent)
         assert actual == expected, html
         parameters += sum(len(schema["properties"]) for *_, schema in actual)
     assert parameters > 100
