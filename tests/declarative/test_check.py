@@ -1,7 +1,6 @@
 import pytest
 
-from flask_webmcp._finding import Finding
-from flask_webmcp.declarative import check_forms
+from flask_webmcp.declarative import Finding, check_forms
 
 START = '<form toolname="t" tooldescription="Test form">'
 END = "<button>Send</button></form>"

@@ -44,7 +44,7 @@ def cache():
 
 
 def test_public_names():
-    assert sorted(declarative.__all__) == ["FormTool", "check_forms", "scan_forms"]
+    assert sorted(declarative.__all__) == ["Finding", "FormTool", "check_forms", "scan_forms"]
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])

@@ -8,7 +8,8 @@ from functools import cached_property
 from bs4 import Tag
 from bs4.element import NavigableString, PageElement
 
-from .outline import SHADOW_ROOT
+#: The tag name that stands for a shadow root. No page can write it, since it holds a space.
+SHADOW_ROOT = "shadow root"
 
 TEXT_TYPES = frozenset({"email", "password", "search", "tel", "text", "url"})
 VALUELESS_KINDS = frozenset({"button", "fieldset", "file", "image", "output", "reset", "submit"})
@@ -26,17 +27,21 @@ _ENDS_OPTIONS = frozenset({"datalist", "optgroup", "option", "select"})
 
 
 def attribute(element: Tag, name: str, default: str = "") -> str:
+    """Return an attribute's text, or the default if the element does not have it."""
     return str(element.attrs.get(name, default))
 
 
 def keyword(element: Tag, name: str) -> str:
-    """Give an attribute whose case does not matter, in lower case."""
+    """Return an attribute whose case does not matter, in lower case."""
     value = attribute(element, name)
     return value.lower() if value.isascii() else value
 
 
 def descendants(element: Tag, stop_at: Callable[[Tag], bool]) -> Iterator[PageElement]:
-    """Walk in tree order, giving but not entering shadow roots and the tags to stop at."""
+    """Yield the nodes inside an element, in document order.
+
+    A shadow root, or a tag for which ``stop_at`` is true, is yielded without its contents.
+    """
     pending = element.contents[::-1]
     while pending:
         node = pending.pop()
@@ -52,6 +57,8 @@ def _text(element: Tag, without: tuple[str, ...] = ()) -> str:
 
 @dataclass(frozen=True)
 class Option:
+    """One option of a select. It is disabled by its own attribute or by its group's."""
+
     element: Tag
     value: str
     text: str
@@ -63,7 +70,7 @@ class Control:
     """An element that a form can own."""
 
     element: Tag
-    #: By its own attribute or by a fieldset.
+    #: Whether it is disabled, by its own attribute or by a fieldset around it.
     disabled: bool
     #: The text of each of its labels, untrimmed.
     labels: list[str] = field(default_factory=list)
@@ -85,6 +92,7 @@ class Control:
 
     @property
     def label(self) -> str:
+        """The text of all its labels, joined as Chromium joins them."""
         return "; ".join(text.strip(_WHITESPACE) for text in self.labels)
 
     @property
@@ -96,7 +104,7 @@ class Control:
 
     @property
     def submitted_values(self) -> list[str]:
-        """What it adds to a submission if nobody touches it. Buttons and files add nothing."""
+        """The values that it submits if nobody changes it. Buttons and files have none."""
         if self.disabled or not self.get("name") or self.kind in VALUELESS_KINDS:
             return []
         if self.kind == "select":

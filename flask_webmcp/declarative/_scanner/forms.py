@@ -1,7 +1,8 @@
 """Work out which controls each form owns, and which labels each control has.
 
-One walk collects the facts and the references are then looked up, so the cost is linear. Tags
-are keyed by ``id()``, because BeautifulSoup hashes and compares them by their markup.
+The page is walked once, and its ``form`` and ``for`` attributes are looked up afterwards, so the
+time grows only with the page's size. Tags are keyed by ``id()``, because BeautifulSoup hashes and
+compares them by their markup.
 """
 
 from collections.abc import Iterable
@@ -22,6 +23,8 @@ _NEVER_READONLY = VALUELESS_KINDS | {"checkbox", "color", "hidden", "radio", "ra
 
 @dataclass(eq=False)
 class Form:
+    """A ``<form>`` element and the controls that it owns."""
+
     element: Tag
     #: Every control it owns, in tree order, disabled and hidden ones too.
     controls: list[Control] = field(default_factory=list)
@@ -64,7 +67,7 @@ def _is_parameter(group: list[Control]) -> bool:
 
 
 def tool_forms(forms: Iterable[Form]) -> dict[str, Form]:
-    """Give the forms that become tools, by name."""
+    """Return the forms that become tools, by name."""
     tools: dict[str, Form] = {}
     for form in forms:
         if NAME.fullmatch(form.name) and "tooldescription" in form.element.attrs:
@@ -73,7 +76,7 @@ def tool_forms(forms: Iterable[Form]) -> dict[str, Form]:
 
 
 def read_forms(soup: BeautifulSoup) -> list[Form]:
-    """Give every form on the page, in tree order."""
+    """Return every form on the page, in tree order."""
     forms = []
     scopes = [_Scope()]
     pending = [(tag, _Context(scopes[0])) for tag in _child_tags(soup)]
@@ -121,7 +124,7 @@ class _Context(NamedTuple):
 
 
 class _Scope:
-    """The document or one shadow root. No reference crosses from one to another."""
+    """The document or one shadow root. An id can be referred to only within its own scope."""
 
     def __init__(self) -> None:
         self.ids: dict[str, Tag] = {}
@@ -130,14 +133,14 @@ class _Scope:
         self.labels: list[_Label] = []
 
     def add(self, tag: Tag, context: _Context) -> _Context:
-        """Note an element, and give the context for its children."""
+        """Record an element, and return the context for its children."""
         if tag_id := attribute(tag, "id"):
             self.ids.setdefault(tag_id, tag)
         if tag.name == "form" and context.form:
             self.forms[id(tag)] = context.form
         if tag.name in CONTROLS:
             disabled = context.disabled or "disabled" in tag.attrs
-            # These two never count as disabled, so they still spoil a name that they share.
+            # Chromium never counts these two as disabled, so they can clash with a field's name.
             control = Control(tag, disabled=disabled and tag.name not in ("fieldset", "output"))
             self.controls.append((control, context.form))
         if _is_labelable(tag):
@@ -161,7 +164,7 @@ class _Scope:
 
     def assign_labels(self) -> None:
         texts: dict[int, str] = {}
-        # Backwards, so that a label can reuse the text of those inside it.
+        # Inner labels are read first, so that an outer label can reuse their text.
         for label in reversed(self.labels):
             texts[id(label.element)] = "".join(
                 node if isinstance(node, NavigableString) else texts.get(id(node), "")

@@ -1,8 +1,9 @@
 """Copy a parsed page into BeautifulSoup, by way of an outline.
 
-An outline is plain data. The lean one holds only what decides the page's tools, so it stays the
-same while tokens, typed values and the surrounding content change, and serves as a cache key.
-Tools are read from the outline alone, so the key cannot miss something that they depend on.
+An outline is a page's nodes as a flat list of plain data. A lean outline holds only what decides
+the page's tools. It stays the same when a CSRF token, a typed value or the rest of the page
+changes, which makes it a good cache key. Tools are read from the outline alone, so the key cannot
+leave out something that they depend on.
 """
 
 from collections.abc import Iterator
@@ -11,13 +12,14 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString, PageElement
 from selectolax.lexbor import LexborNode
 
+from .controls import SHADOW_ROOT
 from .parse import CONTROLS, Page
 
-#: In tree order: depth, then a tag's name and attributes, or text and ``None``.
+#: Nodes in document order. A tag is ``(depth, name, attributes)``; text is ``(depth, text, None)``.
 Outline = list[tuple[int, str, dict[str, str] | None]]
 
-# What only the parser knew. No page can write these names, since they hold a space.
-SHADOW_ROOT = "shadow root"
+# These attributes record what the parser saw and the finished tree does not show. No page can
+# write their names, since each holds a space.
 MISNESTED = "is misnested"
 FORM_NUMBER = "form number"
 OPEN_FORM = "open form"
@@ -40,14 +42,17 @@ _SHADOW_HOSTS = frozenset(
 
 
 def full_outline(page: Page) -> Outline:
+    """Return every element and text of the page."""
     return _outline(page, None)
 
 
 def lean_outline(page: Page) -> Outline:
+    """Return only the elements, attributes and text that can change a tool."""
     return _outline(page, _decisive_nodes(page))
 
 
 def to_soup(outline: Outline) -> BeautifulSoup:
+    """Build the BeautifulSoup tree that an outline describes."""
     soup = BeautifulSoup("", "html.parser")
     ancestors: list[Tag] = [soup]
     previous: PageElement = soup
@@ -60,7 +65,7 @@ def to_soup(outline: Outline) -> BeautifulSoup:
         else:
             node = Tag(name=name_or_text, attrs=attributes)
             ancestors.append(node)
-        # Linked as BeautifulSoup's own builders do it: append() costs a step for each ancestor.
+        # BeautifulSoup's own builders link nodes this way. append() is slow on a deep page.
         node.setup(parent, previous)
         parent.contents.append(node)
         previous = node
@@ -68,7 +73,7 @@ def to_soup(outline: Outline) -> BeautifulSoup:
 
 
 def _decisive_nodes(page: Page) -> set[int]:
-    """Find every element that can bear on a tool, and their ancestors."""
+    """Return the ids of the elements that can change a tool, and of their ancestors."""
     tree, forms = page.tree, page.forms
     nodes = list(forms)
     if form_ids := {form.id for form in forms} - {None}:
@@ -91,7 +96,7 @@ def _decisive_nodes(page: Page) -> set[int]:
         while node is not None and node.mem_id not in found:
             found.add(node.mem_id)
             if node.tag == "fieldset" and "disabled" in node.attrs:
-                # Only its first legend escapes being disabled, so an earlier one matters.
+                # Controls in its first legend stay enabled, so it matters which legend is first.
                 nodes += [child for child in node.iter() if child.tag == "legend"]
             node = node.parent
     return found

@@ -15,10 +15,10 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 #: The elements that a form can own. Chromium leaves <object> out of tools altogether.
 CONTROLS = ("button", "fieldset", "input", "output", "select", "textarea")
 
-# Random, so that no page holds it already.
+# The attribute that marks a tag. It is random, so that no page holds it already.
 _MARK = f"mark-{secrets.token_hex(4)}"
 
-# Each captures the name of a tag to mark, in source that is in lower case.
+# Each pattern is matched against the source in lower case, and captures the name of a tag to mark.
 _TOOL_ENDS = re.compile(rb"toolname.*?(?:<(/form)[\s/>]|\Z)", re.DOTALL)
 _FORM_PARTS = re.compile(rf"<(/?form|{'|'.join(CONTROLS)})[\s/>]".encode())
 
@@ -33,13 +33,14 @@ class Page:
     tree: LexborHTMLParser
     #: The forms that have a tool name.
     forms: list[LexborNode]
-    #: Those of them that do not end at their own end tag.
+    #: The tool forms whose element does not end at their own end tag.
     misnested: set[int]
     #: The form that was open when each control was parsed. Empty unless a form is misnested.
     open_forms: dict[int, LexborNode]
 
 
 def parse(source: bytes) -> Page:
+    """Parse a page. If a tool's form is misnested, parse it again with every control marked."""
     tree, _ = _parse_marked(source, _TOOL_ENDS)
     page = _page(tree, {})
     if not page.misnested:
@@ -51,7 +52,8 @@ def parse(source: bytes) -> Page:
 def tool_tags(source: bytes) -> list[tuple[str, bool]]:
     """List the tool name on every form tag, and whether the tag is in inert markup.
 
-    This includes the tags that the parser drops. They survive when renamed.
+    This includes the form tags that a parser would drop, such as a nested one. They are renamed
+    to ``link`` first, which the parser keeps.
     """
     source = re.sub(rb"(?i)<(/?)(?:template|noscript)(?=[\s/>])", rb"<\1inert-markup", source)
     source = re.sub(rb"(?i)<form(?=[\s/>])", b"<link %b " % _MARK.encode(), source)
@@ -68,7 +70,7 @@ def _tree(source: bytes) -> LexborHTMLParser:
 def _parse_marked(
     source: bytes, pattern: re.Pattern[bytes]
 ) -> tuple[LexborHTMLParser, list[LexborNode]]:
-    """Give the tree, and a node for each tag that the pattern matches, in source order."""
+    """Return the tree, and a node for each tag that the pattern matches, in source order."""
     tags = {match.start(1): match[1] for match in pattern.finditer(source.lower()) if match[1]}
     tree, marked = _mark(source, tags)
     if len(marked) < len(tags):
@@ -78,7 +80,10 @@ def _parse_marked(
 
 
 def _mark(source: bytes, tags: dict[int, bytes]) -> tuple[LexborHTMLParser, dict[int, LexborNode]]:
-    """Parse with a mark on each tag, given by where its name starts. Give the marks that show."""
+    """Mark some tags and parse the source. Return the tree, and the marked nodes by position.
+
+    :param tags: The name of each tag to mark, by the position at which the name starts.
+    """
     parts = []
     copied = 0
     for at, name in tags.items():
@@ -106,6 +111,7 @@ def _page(tree: LexborHTMLParser, open_forms: dict[int, LexborNode]) -> Page:
 
 
 def _ends(form: LexborNode, mark: LexborNode | None) -> bool:
+    """Tell whether the mark of a form's end tag landed inside that form."""
     if mark is None or mark.tag != "template":
         return False
     parent = mark.parent

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import regress
 
-#: Longer patterns are taken on trust: compiling one can overflow the native stack.
+#: A longer pattern is assumed to be valid, because compiling it can overflow the native stack.
 _MAX_COMPILED_LENGTH = 2000
 
 _PUNCTUATION = "&!#$%*+,.:;<=>?@^`~"
@@ -46,16 +46,16 @@ def is_anchored(pattern: str) -> bool:
 
 
 def _respelled(pattern: str, matching: bool = False) -> Iterator[str]:
-    """Avoid the two spellings on which regress and browsers disagree."""
+    """Rewrite the two constructs on which the regress library and browsers disagree."""
     classes = 0
     for match in _TOKEN.finditer(pattern):
         token = match[0]
         classes += (token[0] == "[") - (token == "]")
         if classes and len(token) == 1 and token in _PUNCTUATION:
-            # It refuses any two of these in a row, as in [%+]. Browsers refuse only the same two.
+            # regress refuses any two of these in a row, as in [%+]. Browsers refuse only a pair.
             yield rf"\x{ord(token):02x}"
         elif not (classes or matching) and token in (r"\b", r"\B"):
-            # It lets a word boundary be repeated, but no other assertion.
+            # regress accepts \b+, which browsers refuse. It refuses ^+, as they do.
             yield "^"
         else:
             yield token

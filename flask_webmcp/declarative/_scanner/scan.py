@@ -1,8 +1,8 @@
 """Find the tools on a page.
 
 Lexbor parses the page, since it builds the tree that a browser builds and is fast enough to run
-on every response. BeautifulSoup then reads the part that bears on tools, unless that part has
-been read before.
+on every response. BeautifulSoup then reads the part of the page that decides its tools. The result
+is cached, so that this second step runs once for each template.
 """
 
 import json
@@ -24,6 +24,12 @@ _MAX_CACHED_LENGTH = 100_000
 @dataclass(frozen=True)
 class FormTool:
     """The tool that Chromium derives from one form.
+
+    .. code-block:: python
+
+        >>> (tool,) = scan_forms('<form toolname="find" tooldescription="Find a book."></form>')
+        >>> tool.name, tool.method, tool.autosubmit
+        ('find', 'get', False)
 
     :param name: The ``toolname`` attribute.
     :param title: The ``tooltitle`` attribute, or ``""``.
@@ -70,7 +76,7 @@ def scan_forms(html: str | bytes) -> list[FormTool]:
 
 
 def find_form(html: str | bytes, name: str) -> Form | None:
-    """Give the form behind a tool, with all its controls and their values. Never cached."""
+    """Return the form behind a tool, with all its controls and values. This is not cached."""
     source = annotated_source(html, b"toolname")
     if source is None:
         return None
@@ -78,6 +84,7 @@ def find_form(html: str | bytes, name: str) -> Form | None:
 
 
 def describe(form: Form) -> FormTool:
+    """Return the tool that Chromium derives from a form."""
     method = keyword(form.element, "method")
     return FormTool(
         name=form.name,
@@ -91,7 +98,7 @@ def describe(form: Form) -> FormTool:
 
 
 def _read(outline: str) -> str:
-    # The answer is JSON too, so each caller decodes a copy of its own.
+    # The result is JSON text, so that no caller can change what the cache holds.
     forms = tool_forms(read_forms(to_soup(json.loads(outline))))
     return json.dumps([vars(describe(forms[name])) for name in sorted(forms)])
 

@@ -28,6 +28,7 @@ _NUMBER = re.compile(r"-?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?(?<
 
 
 def input_schema(form: Form) -> Schema:
+    """Return the JSON Schema of a form's parameters."""
     parameters = form.parameters.items()
     return {
         "type": "object",
@@ -37,7 +38,7 @@ def input_schema(form: Form) -> Schema:
 
 
 def description(form: Form, group: list[Control]) -> str:
-    """Give what the page says about a parameter, as far as Chromium reads it."""
+    """Return the description that Chromium reads for a parameter, or ``""``."""
     if len(group) > 1:
         fieldset = _common_fieldset(form, group)
         return "" if fieldset is None else attribute(fieldset, "toolparamdescription")
@@ -116,7 +117,7 @@ def _multiple_of(control: Control) -> Schema:
     base = _parse(control, "min")
     if base is None:
         base = _parse(control, "value") or 0.0
-    # In decimal, since 0.3 is no multiple of 0.1 in binary.
+    # The arithmetic is decimal, because 0.3 is not a multiple of 0.1 in binary.
     offset = Fraction(Decimal(repr(base))) % Fraction(Decimal(repr(step)))
     return {} if offset else {"multipleOf": _plain(step)}
 
@@ -134,7 +135,11 @@ def _step(control: Control, *, default: float) -> float:
 
 
 def _parse(control: Control, name: str) -> float | None:
-    text = control.get(name)
+    return parse_number(control.get(name))
+
+
+def parse_number(text: str) -> float | None:
+    """Return the number that a browser reads in an attribute or a value, or ``None``."""
     return float(text) if _NUMBER.fullmatch(text) and math.isfinite(float(text)) else None
 
 
@@ -146,7 +151,7 @@ def _plain(number: float) -> float:
 
 
 def _common_fieldset(form: Form, group: list[Control]) -> Tag | None:
-    # The group is in tree order, so what holds its first and last members holds them all.
+    # The group is in document order, so an ancestor of its first and last members holds them all.
     tag = _common_ancestor(group[0].element, group[-1].element)
     while tag is not None and tag is not form.element:
         if tag.name == "fieldset":

@@ -12,7 +12,7 @@ MAX_PAGE_SIZE = 5_000_000
 #: Chromium nests elements no deeper than this.
 _MAX_DEPTH = 512
 
-#: Up to this depth, parsing costs less than looking for the nesting would.
+#: A page that nests no deeper than this parses quickly, so it is not flattened.
 _HARMLESS_DEPTH = 4096
 _CHUNK = 4096
 
@@ -25,7 +25,7 @@ _NESTING_TAG = re.compile(
 
 
 def annotated_source(html: str | bytes, *attributes: bytes) -> bytes | None:
-    """Give the page as UTF-8, or ``None`` if it mentions none of the attributes."""
+    """Return the page as UTF-8, or ``None`` if it mentions none of the attributes."""
     if len(html) > MAX_PAGE_SIZE:
         raise ValueError(
             f"The page's size is {len(html):,}, and forms are read only on pages of up to"
@@ -41,7 +41,7 @@ def annotated_source(html: str | bytes, *attributes: bytes) -> bytes | None:
 
 
 def _decode(html: bytes) -> str:
-    # Browsers read the Latin-1 label as windows-1252, which is what follows once it is excluded.
+    # Browsers read a page labelled Latin-1 as windows-1252. With Latin-1 excluded, so does this.
     decoded = UnicodeDammit(
         html, is_html=True, user_encodings=["utf-8"], exclude_encodings=["iso-8859-1"]
     )
@@ -49,6 +49,7 @@ def _decode(html: bytes) -> str:
 
 
 def _may_be_deep(source: bytes) -> bool:
+    """Estimate the nesting cheaply, by counting start and end tags in chunks of the source."""
     if source.count(b"<") <= _HARMLESS_DEPTH:
         return False
     opened = (
@@ -61,7 +62,8 @@ def _may_be_deep(source: bytes) -> bool:
 def _flatten(source: bytes) -> bytes:
     """Close elements as soon as they open, once their kind is nested past Chromium's limit.
 
-    The HTML algorithm searches the open elements for most tags, which is quadratic in depth.
+    An HTML parser searches the open elements at most tags, so its time grows with the square of
+    the depth.
     """
     depths = Counter[bytes]()
     parts = []
