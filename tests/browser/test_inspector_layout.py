@@ -95,6 +95,9 @@ def test_a_failure_is_in_view_announced_and_accessible(visit, size, scheme):
     alert = tool.get_by_role("alert")
     expect(alert).to_contain_text("invalid_input: return_date")
     expect(alert).to_be_in_viewport(ratio=0.99)
+    marked = tool.locator(".field:has([aria-invalid])")
+    expect(marked).to_be_in_viewport(ratio=0.99)
+    assert marked.locator("input").bounding_box()["y"] + 24 < alert.bounding_box()["y"]
 
     page.add_script_tag(path=NODE_MODULES / "axe-core/axe.min.js")
     for view in ["Tools", "Chat"]:

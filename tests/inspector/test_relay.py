@@ -41,7 +41,9 @@ def turn(*messages, **changes):
 
 
 def events(response):
-    return [json.loads(line) for line in response.text.splitlines()]
+    """Empty text is sent only so that the server notices when the page has hung up."""
+    lines = map(json.loads, response.text.splitlines())
+    return [event for event in lines if event != {"text": ""}]
 
 
 def test_it_streams_the_text_and_then_the_whole_message(client, endpoint):

@@ -69,7 +69,9 @@ export class InputForm {
       const own = faults.filter(([path]) => `${path}.`.startsWith(`${field.name}.`));
       field.mark(own.map(([, message]) => message).join(" "));
     }
-    if (isFailure(envelope)) this.#showProblem(`${envelope.status}: ${envelope.error ?? ""}`);
+    if (!isFailure(envelope)) return;
+    this.#showProblem(`${envelope.status}: ${envelope.error ?? ""}`);
+    this.#fieldList.querySelector(".field:has([aria-invalid])")?.scrollIntoView({ block: "nearest" });
   }
 
   /** @returns {Json | undefined} The input, unless the raw JSON cannot be read. */
@@ -127,6 +129,8 @@ export class InputForm {
   #showProblem(message) {
     this.element.open = true;
     this.#problem.textContent = message;
+    // The message sticks to the bottom of the panel while any part of the form is in view.
+    this.element.scrollIntoView({ block: "nearest" });
     this.#problem.scrollIntoView({ block: "nearest" });
   }
 }

@@ -42,6 +42,7 @@ panelStyles.replaceSync(`
   /* The frame */
 
   aside, .launcher {
+    --paper: light-dark(white, #161d2b);
     --line: light-dark(#d0d5dd, #475467);
     --edge: light-dark(#858fa3, #7c879c);
     --soft: light-dark(#f2f4f7, #263041);
@@ -58,7 +59,7 @@ panelStyles.replaceSync(`
     display: flex;
     flex-direction: column;
     overflow-wrap: anywhere;
-    background: light-dark(white, #161d2b);
+    background: var(--paper);
     color: light-dark(#101828, #f2f4f7);
   }
   header { display: flex; align-items: center; gap: 4px; padding: 6px 12px; }
@@ -77,6 +78,7 @@ panelStyles.replaceSync(`
   dd { margin: 0 0 8px; }
   summary { padding: 5px 0; cursor: pointer; }
   summary code, dt code, .call code { font-weight: 700; }
+  .argument { display: inline-block; }
   .problem { color: var(--danger); }
   .badge { margin-left: 6px; padding: 1px 7px; border-radius: 10px; font-size: 11px; white-space: nowrap; }
   .plain { background: var(--soft); }
@@ -106,19 +108,21 @@ panelStyles.replaceSync(`
 
   /* The tools and the log */
 
-  .tools { padding: 12px; }
+  .tools { padding: 12px 12px 0; }
   .support { padding: 8px 10px; border-radius: 6px; }
-  .tools > :not(:last-child), .tool > p, .field { margin-bottom: 8px; }
+  .tools > *, .tool > p, .field { margin-bottom: 8px; }
   .tool { border-bottom: 1px solid var(--line); }
   .example { width: 100%; margin-bottom: 6px; border-color: var(--accent); color: var(--accent); text-align: left; }
   .example bdi { font-weight: 600; }
   .actions { display: flex; align-items: baseline; gap: 14px; margin: 6px 0; }
-  [role="alert"] { scroll-margin: 44px 0 8px; }
+  [role="alert"]:not(:empty) { position: sticky; bottom: 0; padding: 6px 0; background: var(--paper); }
+  .field, .field :is(input, select, textarea) { scroll-margin: 8px 0 64px; }
   .log { border-top: 1px solid var(--line); }
   .log > div { padding: 0 12px 8px; }
   .log > div:empty::before { content: "None yet."; color: var(--muted); }
   .log summary { scroll-margin-bottom: 100px; }
-  .facts { display: inline-block; margin-left: 6px; }
+  .facts { display: inline-block; }
+  .log .badge { margin-right: 6px; }
 
   /* Ask */
 
@@ -126,7 +130,7 @@ panelStyles.replaceSync(`
   .transcript > div { margin-bottom: auto; padding: 12px 12px 4px; }
   .transcript p, .call { margin-bottom: 8px; }
   .transcript p:empty { margin: 0; }
-  .question, .reply { white-space: pre-wrap; unicode-bidi: plaintext; }
+  .question, .reply { position: relative; white-space: pre-wrap; unicode-bidi: plaintext; }
   .question { margin-left: 32px; padding: 6px 10px; border-radius: 10px; background: light-dark(#e5e7ff, #312e81); }
   .call { padding: 6px 10px; border: 1px solid var(--line); border-radius: 6px; }
   .call bdi { color: CanvasText; }
@@ -135,7 +139,6 @@ panelStyles.replaceSync(`
   .composer div { display: flex; align-items: center; gap: 6px; margin-top: 6px; }
   .composer [role="status"] { flex: 1; }
   .spoken { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
-  .question, .reply { position: relative; }
 
   /* Wide and narrow windows */
 

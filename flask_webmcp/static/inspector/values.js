@@ -39,9 +39,11 @@ export function asText(value) {
  * @returns {(Node | string)[]}
  */
 export function describeInput(input) {
-  const parts = Object.entries(input).flatMap(([name, value], index) => [
-    `${index ? ", " : ""}${name.replaceAll("_", " ")}: `,
-    element("bdi", {}, value === "" ? '""' : asText(value)),
-  ]);
+  const parts = Object.entries(input).flatMap(([name, value], index, all) => {
+    const label = `${name.replaceAll("_", " ")}: `;
+    const text = element("bdi", {}, value === "" ? '""' : asText(value));
+    const comma = index < all.length - 1 ? "," : "";
+    return [element("span", { className: "argument" }, label, text, comma), " "];
+  });
   return parts.length ? parts : ["no input"];
 }
