@@ -99,7 +99,7 @@ def test_a_failure_is_in_view_announced_and_accessible(visit, size, scheme):
     expect(marked).to_be_in_viewport(ratio=0.99)
     assert marked.locator("input").bounding_box()["y"] + 24 < alert.bounding_box()["y"]
 
-    page.add_script_tag(path=NODE_MODULES / "axe-core/axe.min.js")
+    page.evaluate((NODE_MODULES / "axe-core/axe.min.js").read_text())
     for view in ["Tools", "Chat"]:
         panel.get_by_role("button", name=view, exact=True).click()
         assert page.evaluate("axe.run()")["violations"] == []

@@ -71,7 +71,9 @@ export class InputForm {
     }
     if (!isFailure(envelope)) return;
     this.#showProblem(`${envelope.status}: ${envelope.error ?? ""}`);
-    this.#fieldList.querySelector(".field:has([aria-invalid])")?.scrollIntoView({ block: "nearest" });
+    // The message sticks to the bottom of the panel, so both it and the field are then in view.
+    const firstMarked = this.#fieldList.querySelector(".field:has([aria-invalid])");
+    firstMarked?.scrollIntoView({ block: "nearest" });
   }
 
   /** @returns {Json | undefined} The input, unless the raw JSON cannot be read. */
@@ -84,7 +86,8 @@ export class InputForm {
     try {
       return parseInput(this.#rawText.value);
     } catch (error) {
-      this.#showProblem(`That is not JSON that a tool can take. ${/** @type {Error} */ (error).message}`);
+      const { message } = /** @type {Error} */ (error);
+      this.#showProblem(`That is not JSON that a tool can take. ${message}`);
       return undefined;
     }
   }
@@ -129,8 +132,6 @@ export class InputForm {
   #showProblem(message) {
     this.element.open = true;
     this.#problem.textContent = message;
-    // The message sticks to the bottom of the panel while any part of the form is in view.
-    this.element.scrollIntoView({ block: "nearest" });
     this.#problem.scrollIntoView({ block: "nearest" });
   }
 }
