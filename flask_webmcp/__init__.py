@@ -1,11 +1,10 @@
 """Offer a Flask app's functions, views and forms to browser agents as WebMCP tools."""
 
-from ._calls.call import tool_called
+from ._calls.respond import tool_called
 from ._extension import WebMCP
 from ._function import tool
 from ._result import Fragment, InvalidInput, Result, Unavailable
-from ._views import expose
-from ._views.call import set_result
+from ._views import expose, expose_endpoint, set_result
 
 __all__ = [
     "Fragment",
@@ -14,6 +13,7 @@ __all__ = [
     "Unavailable",
     "WebMCP",
     "expose",
+    "expose_endpoint",
     "set_result",
     "tool",
     "tool_called",

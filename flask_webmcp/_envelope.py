@@ -32,6 +32,8 @@ _FAILURES = {
     "declined": _Failure(200, "The person did not confirm, so nothing was done."),
 }
 SUCCESSES = {"ok", "empty", "partial", "submitted"}
+STATUSES = SUCCESSES | _FAILURES.keys()
+_STEPS = {"confirm", "effect", "fields", "next", "send"}
 _RETRYABLE = {"rate_limited", "unavailable"}
 
 _LARGEST_EXACT = 2**53 - 1
@@ -57,13 +59,24 @@ def invalid(fields: dict[str, str]) -> Json:
 
 
 def _as_clause(message: str) -> str:
-    """Only our own wording is lowered, since an app's may begin with a name."""
+    """Put our own "Give" in lower case. An app's message may begin with a name, so it stays."""
     return "g" + message[1:] if message.startswith("Give ") else message
+
+
+def step(**instructions: Any) -> Json:
+    """Tell the runtime which request comes next. Only an older runtime shows this to the agent."""
+    outdated = "The page is out of date, so nothing was done. Reload it."
+    return failure("failed", outdated, _page=instructions)
+
+
+def is_step(envelope: Json) -> bool:
+    """Whether the runtime goes on with the call, so that this is not the agent's answer."""
+    return not _STEPS.isdisjoint(envelope.get("_page", ()))
 
 
 def http_code(envelope: Json) -> int:
     known = _FAILURES.get(envelope["status"])
-    return known.code if known else 200
+    return known.code if known and not is_step(envelope) else 200
 
 
 def encode(value: Any) -> bytes:

@@ -1,21 +1,18 @@
-"""Set an app up. This is the one place where the core reaches the parts that sit on top of it."""
+"""Set an app up. This is the only module that knows every layer."""
 
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
 
-from flask import Flask, got_request_exception, message_flashed, template_rendered
+from flask import Flask, before_render_template, message_flashed, template_rendered
 
-from . import _cli, _inspector, _settings
-from . import _views as _expose
-from ._calls import respond as _answer
+from . import _cli, _function, _inspector, _settings, _views
 from ._calls.dispatch import Dispatcher
-from ._page import routes as _routes
+from ._calls.flashes import note_flash
+from ._page import origin_trial, routes
 from ._page.form_helpers import webmcp_form, webmcp_param
 from ._page.script import webmcp_script
 from ._registry import registry_of
-from ._views import call as _replies
 
 
 class WebMCP:
@@ -34,7 +31,19 @@ class WebMCP:
             self.init_app(app)
 
     def init_app(self, app: Flask) -> None:
-        """Set up one app. The extension keeps nothing of it, and so can serve several."""
+        """Set up one app. The extension does not keep the app, so it can serve several.
+
+        .. code-block:: python
+
+            webmcp = WebMCP()
+
+            def create_app():
+                app = Flask(__name__)
+                webmcp.init_app(app)
+                return app
+
+        :param app: The app, with its ``WEBMCP_*`` settings already in ``app.config``.
+        """
         registry = registry_of(app)
         if registry.initialised:
             raise RuntimeError("This app is already set up for WebMCP. Call 'init_app' once.")
@@ -42,33 +51,36 @@ class WebMCP:
         if app.config["WEBMCP_STORE_URL"]:
             _ = registry.store  # A URL that cannot work raises now, and not at the first write.
 
-        dispatcher = Dispatcher(app, registry)
+        dispatcher = Dispatcher(
+            app,
+            call_finders=[_function.find_call, _views.find_call],
+            page_requests=[routes.refresh_manifest, _views.show_kept_page],
+            page_filters=[origin_trial.add_tokens],
+        )
         if app.config["WEBMCP_DECLARATIVE_FORMS"]:
-            dispatcher.forms = _declarative_forms(app)
+            _add_declarative_forms(dispatcher)
+        dispatcher.install()
 
-        _routes.add_routes(app)
-        _expose.set_up(app, registry)
+        routes.add_routes(app)
+        _views.set_up(app)
         _inspector.set_up(app)
         app.cli.add_command(_cli.group)
         for helper in (webmcp_script, webmcp_form, webmcp_param):
             # Globals, unlike context processors, reach imported macros.
             app.add_template_global(partial(helper, app), helper.__name__)
-        vars(app).update(
-            preprocess_request=dispatcher.preprocess_request,
-            process_response=dispatcher.process_response,
-        )
-        got_request_exception.connect(_answer.note_crash, app)
-        message_flashed.connect(_answer.note_flash, app)
-        template_rendered.connect(_replies.note_forms, app)
+        message_flashed.connect(note_flash, app)
+        before_render_template.connect(_views.before_template, app)
+        template_rendered.connect(_views.after_template, app)
         registry.initialised = True
 
 
-def _declarative_forms(app: Flask) -> Any:
+def _add_declarative_forms(dispatcher: Dispatcher) -> None:
     try:
-        from .declarative._serve import Forms
+        from .declarative import _serve, _submission
     except ImportError as error:
         raise RuntimeError(
-            "'WEBMCP_DECLARATIVE_FORMS' needs an extra."
-            " Run: pip install 'flask-webmcp[declarative]'"
+            "'WEBMCP_DECLARATIVE_FORMS' needs the packages beautifulsoup4, regress and selectolax,"
+            f" and {error.name!r} is missing. Install them."
         ) from error
-    return Forms(app)
+    dispatcher.call_finders.append(_submission.find_call)
+    dispatcher.page_filters.append(_serve.FormAnnouncer(dispatcher.app))

@@ -9,13 +9,16 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from flask import Flask, Request
+from flask import Flask
 from werkzeug.routing import Rule
 
-from ._calls.call import Call
 from ._definition import Definition
 from ._envelope import Json
 from ._store import Store, open_store
+
+
+class Absent(Exception):
+    """A tool is not offered on this page. The message says why, for the inspector."""
 
 
 @dataclass(eq=False)
@@ -25,7 +28,7 @@ class Placement:
     tool: Definition
     app: Flask
     endpoint: str
-    #: The tool as JSON, kept by the manifest if it is constant.
+    #: The result of :meth:`describe` as JSON. The manifest keeps it here if it is constant.
     described: str | None = field(default=None, init=False)
 
     @property
@@ -46,7 +49,7 @@ class Placement:
 
     @property
     def is_dynamic(self) -> bool:
-        """Whether one user's manifest may differ from another's, language apart."""
+        """Whether the tool may differ between users, apart from their language."""
         return self.tool.when is not None
 
     @property
@@ -61,13 +64,16 @@ class Placement:
         """The tool's entry in a manifest, without its URL."""
         raise NotImplementedError
 
-    def url(self, page_values: Callable[[], Json]) -> str:
-        """The URL that the runtime posts to from a page. It is a path only on the same host."""
+    def check_input(self, sent: Json) -> None:
+        """Raise ``Rejected`` if a call with this input would be refused. Nothing runs."""
         raise NotImplementedError
 
-    def start(self, request: Request) -> Call | None:
-        """The call that a request carries, where the endpoint also takes other requests."""
-        return None
+    def url(self, page_values: Callable[[], Json]) -> str:
+        """The URL that the runtime posts to. ``page_values`` gives the page's URL variables.
+
+        :raises Absent: If the tool cannot be called from this page.
+        """
+        raise NotImplementedError
 
 
 class Registry:
@@ -78,14 +84,15 @@ class Registry:
         self.initialised = False
         self.by_name: dict[str, list[Placement]] = defaultdict(list)
         self.by_blueprint: dict[str, list[Placement]] = defaultdict(list)
+        self.by_endpoint: dict[str, list[Placement]] = defaultdict(list)
         self.everywhere: list[Placement] = []
-        #: For each endpoint that takes nothing but calls, what finds the call in a request.
-        self.starters: dict[str, Callable[[Request], Call | None]] = {}
-        #: Find the tools that did not register themselves. Run at first use.
-        self.finders: list[Callable[[Flask], list[Placement]]] = []
-        #: Gives what the inspector is to know of a page, or ``None`` while it is off.
+        #: The endpoints of our own that take nothing but calls.
+        self.call_endpoints: set[str] = set()
+        #: Finds the views that ``expose`` has marked, which do not know their app.
+        self.find_marked: Callable[[Flask], list[Placement]] = lambda app: []
+        #: Gives what the inspector needs to know of a page, or ``None`` while it is off.
         self.inspect: Callable[[Any], Json | None] = lambda page: None
-        self._views_seen = -1
+        self._views_when_completed: int | None = None
         self._completing = threading.RLock()
 
     @cached_property
@@ -101,25 +108,26 @@ class Registry:
                     f" {other.endpoint!r} and {placement.endpoint!r}. Give one another 'name'."
                 )
         self.by_name[name].append(placement)
+        self.by_endpoint[placement.endpoint].append(placement)
         if placement.blueprint is not None:
             self.by_blueprint[placement.blueprint].append(placement)
         if placement.is_everywhere:
             self.everywhere.append(placement)
+        self._views_when_completed = None
 
     def complete(self) -> None:
         """Finish set-up at first use. A mistake raises now and at each later use."""
         views = len(self.app.view_functions)
-        if views == self._views_seen:
+        if views == self._views_when_completed:
             return
         with self._completing:
             known = {(placement.endpoint, placement.tool) for placement in self.placements()}
-            for find in self.finders:
-                for placement in find(self.app):
-                    if (placement.endpoint, placement.tool) not in known:
-                        self.add(placement)
+            for placement in self.find_marked(self.app):
+                if (placement.endpoint, placement.tool) not in known:
+                    self.add(placement)
             for placement in self.placements():
                 placement.check()
-            self._views_seen = views
+            self._views_when_completed = views
 
     def placements(self) -> list[Placement]:
         return [placement for named in self.by_name.values() for placement in named]

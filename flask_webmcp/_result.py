@@ -38,7 +38,7 @@ class Result(Generic[T]):
     :param data: What the agent reads. It passes through the tool's return annotation.
     :param message: A note for the agent.
     :param show: Fragments to put into the page.
-    :param url: A same-origin URL for the address bar. The page is not loaded again.
+    :param url: A same-origin URL for the address bar and the history. The page is not loaded.
     :param navigate: A same-origin URL to go to once the agent is answered.
     """
 
@@ -54,7 +54,7 @@ class Result(Generic[T]):
         self._status: Literal["ok", "empty", "partial"] = "ok"
         self.data = data
         self.message = message
-        self.show = [show] if isinstance(show, Fragment) else list(show)
+        self.show = _as_list(show)
         self.url = url
         self.navigate = navigate
 
@@ -67,7 +67,14 @@ class Result(Generic[T]):
         url: str | None = None,
         navigate: str | None = None,
     ) -> Result[T]:
-        """The tool worked and found nothing. Say in ``message`` what to try instead."""
+        """The tool worked and found nothing. The other parameters are :class:`Result`'s.
+
+        .. code-block:: python
+
+            return Result.empty("We are closed that day. Try a weekday.")
+
+        :param message: What to try instead.
+        """
         result = cls(None, message, show=show, url=url, navigate=navigate)
         result._status = "empty"
         return result
@@ -82,7 +89,15 @@ class Result(Generic[T]):
         url: str | None = None,
         navigate: str | None = None,
     ) -> Result[T]:
-        """The data is incomplete. Say in ``message`` what is missing."""
+        """The data is incomplete. The other parameters are :class:`Result`'s.
+
+        .. code-block:: python
+
+            return Result.partial(found, "One of the two suppliers is down.")
+
+        :param data: The part that there is.
+        :param message: What is missing.
+        """
         result = cls(data, message, show=show, url=url, navigate=navigate)
         result._status = "partial"
         return result
@@ -115,9 +130,24 @@ class Unavailable(ServiceUnavailable):
 
     :param message: What is down.
     :param retry_after: Seconds to wait before the next try.
+    :param show: Fragments that show the outage to the person, as for :class:`Result`.
+    :param url: A same-origin URL for the address bar, as for :class:`Result`.
     """
 
     description: str
 
-    def __init__(self, message: str, retry_after: int | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        retry_after: int | None = None,
+        *,
+        show: Iterable[Fragment] = (),
+        url: str | None = None,
+    ) -> None:
         super().__init__(str(message), retry_after=retry_after)
+        self.show = _as_list(show)
+        self.url = url
+
+
+def _as_list(show: Iterable[Fragment]) -> list[Fragment]:
+    return [show] if isinstance(show, Fragment) else list(show)

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 from flask import Flask
+
+from ._envelope import STATUSES
 
 DEFAULTS: dict[str, Any] = {
     "WEBMCP_ENABLED": True,
@@ -13,7 +16,10 @@ DEFAULTS: dict[str, Any] = {
     "WEBMCP_INSPECTOR": None,
     # None is SQLite in the instance folder.
     "WEBMCP_STORE_URL": None,
+    # One token, or a list of them.
     "WEBMCP_ORIGIN_TRIAL_TOKEN": None,
+    # The status that each flash category stands for.
+    "WEBMCP_FLASH_STATUSES": None,
     "WEBMCP_MAX_INPUT_BYTES": 1_000_000,
     "WEBMCP_MAX_OUTPUT_CHARS": 20_000,
     # The model that the inspector and the evaluation ask, at an OpenAI-compatible API.
@@ -22,6 +28,7 @@ DEFAULTS: dict[str, Any] = {
     "WEBMCP_MODEL_KEY": None,
 }
 _SWITCHES = ("WEBMCP_ENABLED", "WEBMCP_DECLARATIVE_FORMS", "WEBMCP_INSPECTOR")
+_FLASH_STATUSES = sorted(STATUSES - {"declined"})
 _LIMITS = ("WEBMCP_MAX_INPUT_BYTES", "WEBMCP_MAX_OUTPUT_CHARS")
 
 
@@ -36,6 +43,14 @@ def apply_defaults(app: Flask) -> None:
             )
         if key in _LIMITS and not (isinstance(value, int) and value > 0):
             raise ValueError(f"'{key}' is {value!r}. Set it to a positive integer.")
+    statuses = app.config["WEBMCP_FLASH_STATUSES"] or {}
+    if not isinstance(statuses, Mapping) or not all(
+        s in _FLASH_STATUSES for s in statuses.values()
+    ):
+        raise ValueError(
+            f"'WEBMCP_FLASH_STATUSES' is {statuses!r}. Set it to a dict from flash categories to"
+            f" these statuses: {', '.join(_FLASH_STATUSES)}."
+        )
 
 
 def inspector_on(app: Flask) -> bool:

@@ -6,24 +6,40 @@ from urllib.parse import urlsplit
 
 from flask import Request
 
-#: The tool's name. It marks a request to an ordinary view as a call.
+PREFIX = "/_webmcp"
+
+#: The tool's name. It marks a request to an exposed view as a call.
 TOOL = "X-WebMCP-Tool"
 #: The name and fields of the annotated form that an agent submits.
 FORM = "X-WebMCP-Form"
-#: The random id of a write.
-CALL = "X-WebMCP-Call"
-#: The approval that the person gave, or refused.
-APPROVAL = "X-WebMCP-Approval"
-DECLINED = "X-WebMCP-Declined"
 #: Asks a page's URL for its manifest. The value is the query of what the page includes.
 MANIFEST = "X-WebMCP-Manifest"
+#: The random id of a write.
+CALL = "X-WebMCP-Call"
+#: The approval that the person gave, and the one that they refused.
+APPROVAL = "X-WebMCP-Approval"
+DECLINED = "X-WebMCP-Declined"
+#: The tool's effect and the user's tag, as the page has them. Either may be out of date.
+EFFECT = "X-WebMCP-Effect"
+USER = "X-WebMCP-User"
+#: Names a request that comes before an exposed view's real one: "prepare" or "current".
+STEP = "X-WebMCP-Step"
+#: The agent's input, in a "prepare" step that is a GET and so has no body.
+INPUT = "X-WebMCP-Input"
+#: The fields that an edit changes.
+CHANGES = "X-WebMCP-Changes"
+
 #: Marks a reply as ours, and not a proxy's.
 STATUS = "X-WebMCP-Status"
+#: Tells the page that a write's outcome is final, so that it may forget the call's id.
+SETTLED = "X-WebMCP-Settled"
 
-PREFIX = "/_webmcp"
+#: The last query parameter of a marked GET. Its random value keeps caches from answering.
+CACHE_BUSTER = "_webmcp"
+#: The cookie that fetches the page which an agent's write produced.
+LANDING_COOKIE = "webmcp_landing"
 
-
-#: Three of them as keys of the WSGI environ, where they are quick to look for on every request.
+#: The headers that mark a request, as keys of the WSGI environ.
 TOOL_KEY, FORM_KEY, MANIFEST_KEY = (
     "HTTP_" + header.upper().replace("-", "_") for header in (TOOL, FORM, MANIFEST)
 )

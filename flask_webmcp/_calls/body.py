@@ -2,37 +2,31 @@
 
 from __future__ import annotations
 
-from flask import Flask, Request
+from flask import Request
 
-from .. import _wire
 from .._envelope import Json, invalid
-from .._schema import Rejected
+from .._schema import Rejected, parse
+from .call import Call
 
 
-def refuse_size(app: Flask, request: Request) -> Json | None:
-    limit = app.config["WEBMCP_MAX_INPUT_BYTES"]
-    size = _declared_size(request)
-    # Only a person can have attached a file, so the app's own limit is the one for that.
-    uploads = _wire.FORM_KEY in request.environ and request.mimetype == "multipart/form-data"
-    if uploads or (size is not None and size <= limit):
+def refuse_size(call: Call) -> Json | None:
+    request, limit = call.request, call.app.config["WEBMCP_MAX_INPUT_BYTES"]
+    size = request.content_length
+    if size is not None and size <= limit:
         return None
+    if call.is_view and request.mimetype == "multipart/form-data":
+        return None  # Only a person can attach a file, so the app's own limit applies.
     request.max_content_length = min(limit + 1, request.max_content_length or limit + 1)
     if size is None and len(request.get_data()) <= limit:
         return None
     return invalid({"": f"The input is larger than {limit} bytes. Send less."})
 
 
-def read_body(request: Request) -> bytes:
+def read_json(request: Request) -> Json:
     body = request.get_data()
-    if request.content_length and not body:
+    if not body and request.content_length:
         # Taking this for an empty input would run the function with its defaults.
         if not request.is_json:
             raise Rejected({"": "Send the input as application/json."})
         raise RuntimeError("The call's body is gone. Read it only with request.get_data().")
-    return body
-
-
-def _declared_size(request: Request) -> int | None:
-    text = request.environ.get("CONTENT_LENGTH", "")
-    is_plain = len(text) < 20 and text.isdecimal()
-    return int(text) if is_plain and "HTTP_TRANSFER_ENCODING" not in request.environ else None
+    return parse(body)

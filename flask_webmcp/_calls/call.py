@@ -1,150 +1,173 @@
-"""What is known about the call that the current request carries."""
+"""The state of the call that the current request carries. Only ``Call``'s methods change it."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from enum import IntEnum
 from time import perf_counter
-from typing import Any
+from typing import Any, NamedTuple
 
-from blinker import Namespace
-from flask import Request, Response, has_request_context, render_template, request
+from flask import Flask, Request, Response, has_request_context, session
 
 from .._definition import Definition
 from .._envelope import Json, invalid
-from .._result import Result
+from .._integrations.flask_internals import current_request
 from .._schema import Rejected
-from .._schema.output import Output
+from .wrappers import View
 
-KEY = "flask_webmcp.call"
+ENVIRON_KEY = "flask_webmcp.call"
 
-tool_called = Namespace().signal(
-    "webmcp-tool-called",
-    doc="""Sent by the app after each call, with ``name``, ``effect``, ``status``, ``input``
-    (secrets masked, ``None`` before validation passed) and ``duration`` in seconds.""",
-)
+
+class Stage(IntEnum):
+    """How far a call has come. What a failure means follows from the stage that it interrupts."""
+
+    ARRIVED = 0
+    #: The guards have passed, and the input is valid.
+    VALIDATED = 1
+    #: The app's code has been entered, by this request or by an earlier one with the same id.
+    RUNNING = 2
+    #: A tool's function has returned its data.
+    RETURNED = 3
 
 
 class Answered(Exception):
-    """Ends a call with this envelope, before the app's own code has run."""
+    """Ends a request with this envelope, without running the app's function or view."""
 
     def __init__(self, envelope: Json) -> None:
-        # No arguments, so that a guard that reports ``str(error)`` gives nothing away.
+        # No arguments, so that a decorator that reports ``str(error)`` gives nothing away.
         super().__init__()
         self.envelope = envelope
 
 
-@dataclass(eq=False)
-class Call:
-    """One call, from the request's arrival to its envelope. Each kind of tool has a subclass."""
+class Flash(NamedTuple):
+    category: str
+    text: str
 
-    tool: Definition
-    request: Request
-    started: float = field(default_factory=perf_counter)
-    #: The URL's variables and the session as they arrived, before the app changed them.
-    url_values: Json = field(default_factory=dict)
-    session: Json | None = None
-    #: The masked input, once it is valid.
-    input: Json | None = None
 
-    #: Whether the app's function was entered, and whether it came back with an answer.
-    began: bool = False
-    returned: bool = False
-    #: Whether an earlier request claimed this call, and so may have run it.
-    repeated: bool = False
-    #: The extension's own refusal, which nothing overrides.
-    verdict: Json | None = None
-    #: What the app's function answered. It stands unless something fails afterwards.
-    outcome: Json | None = None
-    #: The exception that decides the answer, and whether no error handler took it.
-    error: Exception | None = None
-    crashed: bool = False
-    flashes: list[str] = field(default_factory=list)
-    flashed_error: bool = False
-    #: Whether a view rendered a page, which takes the flashes that were waiting for the person.
-    rendered: bool = False
-    #: Whether the person is about to see the page that shows them, so that they must stay.
+class PageChange(NamedTuple):
+    """What the runtime is to do with the person's page."""
+
+    instructions: Json
+    #: Whether the person will see the call's flashes, which must then stay in the session.
     shows_flashes: bool = False
 
-    #: What is left to write to the store, once the envelope is final.
-    endings: tuple[Callable[[Json], None], ...] = ()
-    #: The session as the app's function left it, before any ``after_request`` function.
-    session_left: Json | None = None
 
-    #: Whether the app's code is an ordinary view. That may render a page, may write before it
-    #: refuses, and has error handlers whose words are meant for its callers.
+class Call:
+    """One request of a call. Each kind of tool has a subclass."""
+
+    #: Whether the app's code is an ordinary view. A view may write before it refuses, and its
+    #: error handlers' messages are meant for whoever requests it.
     is_view = False
+    #: Whether the request only prepares the call's real request, and so writes nothing.
+    is_step = False
+
+    def __init__(self, app: Flask, tool: Definition, request: Request) -> None:
+        self.app = app
+        self.tool = tool
+        self.request = request
+        self.started = perf_counter()
+        self.writes = tool.effect != "read_only" and not self.is_step
+        #: The URL's variables and the session as they arrived, before the app changed them.
+        self.url_values: Json = dict(request.view_args or ())
+        self.session_before: Json = deepcopy(dict(session)) if self.is_view or self.writes else {}
+
+        self.stage = Stage.ARRIVED
+        #: The validated input, with secrets masked.
+        self.input: Json | None = None
+        #: The extension's own answer, given instead of running the app's code.
+        self.early_answer: Json | None = None
+        #: The answer that the app stated. It stands unless something fails afterwards.
+        self.outcome: Json | None = None
+        #: The exception that decides the answer, and whether no error handler took it.
+        self.error: Exception | None = None
+        self.crashed = False
+        self.flashes: list[Flash] = []
+        #: The final answer.
+        self.envelope: Json | None = None
+        self._when_answered: list[Callable[[], None]] = []
 
     @property
     def may_have_written(self) -> bool:
-        return (self.began or self.repeated) and self.tool.effect != "read_only"
+        return self.writes and self.stage >= Stage.RUNNING
 
-    def note(self, error: Exception) -> None:
+    def advance(self, stage: Stage) -> None:
+        self.stage = max(self.stage, stage)
+
+    def accept(self, input: Json) -> None:
+        self.input = input
+        self.advance(Stage.VALIDATED)
+
+    def state_outcome(self, outcome: Json) -> None:
+        self.outcome = outcome
+
+    def note_flash(self, flash: Flash) -> None:
+        self.flashes.append(flash)
+
+    def note_error(self, error: Exception) -> None:
+        """Once a write may have begun, the first exception decides: a decorator may replace it."""
         if isinstance(error, Answered):
-            self.verdict = error.envelope
+            self.early_answer = error.envelope
         elif isinstance(error, Rejected):
-            self.verdict = invalid(error.fields)
+            self.early_answer = invalid(error.fields)
         elif self.error is None or not self.may_have_written:
             self.error = error
 
-    @contextmanager
-    def noting(self) -> Iterator[None]:
-        """See an exception before the app's decorators do, since they may swallow or replace it."""
+    def note_crash(self, error: Exception) -> None:
+        self.error, self.crashed = error, True
+
+    def watch(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
+        """Call a function, and note its exception before the app's decorators can swallow it."""
+        if not self.may_have_written:
+            self.error = None  # A decorator may be trying again.
         try:
-            yield
+            return function(*args, **kwargs)
         except Exception as error:
-            self.note(error)
+            self.note_error(error)
             raise
 
-    def to_confirm(self) -> Json:
-        """The input for the default confirmation text."""
+    def when_answered(self, callback: Callable[[], None]) -> None:
+        """Run ``callback`` once the ``after_request`` functions are done."""
+        self._when_answered.append(callback)
+
+    def close(self, envelope: Json) -> None:
+        self.envelope = envelope
+        for callback in self._when_answered:
+            callback()
+
+    # Subclasses override the rest.
+
+    def gated(self, view: View) -> View:
+        """The view to run for this call, with the gate beneath its decorators."""
+        return view
+
+    def input_to_confirm(self) -> Json:
+        """The values that the default confirmation lists."""
         return self.input or {}
 
-    def run(self, dispatch: Callable[[], Any]) -> Any:
-        """Run the view, once the app's ``before_request`` functions have let the request by."""
-        return dispatch()
+    def labels(self) -> Mapping[str, str]:
+        """What people call the parameters, where the app says so."""
+        return {}
 
     def interpret(self, response: Response, failed: Json | None) -> Json:
-        """The envelope for the app's reply, given the failure that its code or exception shows."""
+        """The envelope for the app's reply. ``failed`` is what its exception or code shows."""
         raise NotImplementedError
 
-    def deliver(self, response: Response, envelope: Json) -> Json:
-        """A last look at the app's reply, before the envelope takes its place."""
-        return envelope
+    def page_change(self, response: Response, envelope: Json) -> PageChange:
+        return PageChange(envelope.get("_page", {}))
+
+    def may_quote(self, text: str, response: Response) -> bool:
+        """Whether the agent may read this message of the app's."""
+        return True
+
+    @property
+    def rendered_page(self) -> bool:
+        """Whether a view rendered a template, which may have used up the waiting flashes."""
+        return False
 
 
 def current_call() -> Call | None:
-    call: Call | None = request.environ.get(KEY) if has_request_context() else None
+    if not has_request_context():
+        return None
+    call: Call | None = current_request().environ.get(ENVIRON_KEY)
     return call
-
-
-def outcome_of(value: Any, output: Output, tool: Definition) -> Json:
-    """The envelope for what a function returned."""
-    if isinstance(value, Result):
-        return _outcome_of_result(value, output, tool)
-    data = None if value is None else output.dump(value)
-    if data is not None and data != []:
-        return {"status": "ok", "data": data}
-    return {"status": "ok" if data is None and tool.effect != "read_only" else "empty"}
-
-
-def _outcome_of_result(result: Result[Any], output: Output, tool: Definition) -> Json:
-    envelope = outcome_of(result.data, output, tool)
-    if result._status != "ok":
-        envelope["status"] = result._status
-    if result.message:
-        envelope["message"] = str(result.message)
-
-    page: Json = {}
-    if result.show:
-        page["show"] = [
-            [part.selector, render_template(part.template, **part.context)] for part in result.show
-        ]
-    if result.url:
-        page["url"] = result.url
-    if result.navigate:
-        page["navigate"] = result.navigate
-    if page:
-        envelope["_page"] = page
-    return envelope

@@ -1,117 +1,150 @@
-"""Notice the requests that are calls, and see each one through.
+"""Recognise the requests that are calls, and stand before and after Flask's handling of them.
 
-This wraps the app's ``preprocess_request`` and ``process_response``. So it runs before every
+The dispatcher wraps methods of the app instead of registering hooks. That puts it before every
 ``before_request`` function and around every ``after_request`` function, whatever the order of
-set-up, and sees every exception on its way to the app's error handlers. Any other request passes
-through after a few look-ups.
+set-up. It never runs a view: Flask's ``dispatch_request`` does.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from copy import deepcopy
-from functools import partial
+import functools
+import re
+from collections.abc import Callable, Iterable
 from typing import Any
 
-from flask import Flask, Request, Response, after_this_request, request, session
+from flask import Flask, Request, Response, got_request_exception
 from flask.typing import ResponseReturnValue
-from werkzeug.routing import RequestRedirect
+from werkzeug.exceptions import HTTPException
 
 from .. import _wire
 from .._envelope import Json, encode, failure
-from .._page import routes as _routes
-from .._registry import Registry
+from .._integrations.flask_internals import current_request
+from .._registry import registry_of
 from .._schema import Rejected
+from . import errors, once, respond
 from .body import refuse_size
-from .call import KEY, Answered, Call
-from .respond import answer, replace
+from .call import ENVIRON_KEY, Answered, Call, current_call
+from .wrappers import View
 
-_current_request: Callable[[], Request] = request._get_current_object  # type: ignore[attr-defined]
+#: Gives the call that a request carries, if it is of the kind that this function knows.
+CallFinder = Callable[[Flask, Request], Call | None]
+#: Answers a marked request that is not a call. Its last argument runs ``before_request`` functions.
+PageRequest = Callable[[Flask, Request, Callable[[], object]], Response | None]
+#: Adds something to a response for a person.
+PageFilter = Callable[[Flask, Response], None]
+
+_CACHE_BUSTER = re.compile(rf"(^|&){_wire.CACHE_BUSTER}=[^&]*$")
+_MARKS = frozenset({_wire.TOOL_KEY, _wire.FORM_KEY, _wire.MANIFEST_KEY})
 
 
 class Dispatcher:
-    def __init__(self, app: Flask, registry: Registry) -> None:
+    def __init__(
+        self,
+        app: Flask,
+        call_finders: list[CallFinder],
+        page_requests: list[PageRequest],
+        page_filters: list[PageFilter],
+    ) -> None:
         self.app = app
-        self.registry = registry
-        self.preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
-        self.process: Callable[..., Response] = app.process_response
-        #: Looks at every other request, and may find a call in it or answer it.
-        self.forms: Callable[[Request, Callable[[], object]], Call | Response | None] | None = None
+        self.call_finders = call_finders
+        self.page_requests = page_requests
+        self.page_filters = page_filters
+        self._registry = registry_of(app)
+        # From Flask 3.2 on, the last three take the request's context as their first argument.
+        self._wsgi_app: Callable[..., Iterable[bytes]] = app.wsgi_app
+        self._preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
+        self._handle_exception: Callable[..., Any] = app.handle_user_exception
+        self._process: Callable[..., Response] = app.process_response
+
+    def install(self) -> None:
+        vars(self.app).update(
+            wsgi_app=self.wsgi_app,
+            preprocess_request=self.preprocess_request,
+            handle_user_exception=self.handle_user_exception,
+            process_response=self.process_response,
+        )
+        got_request_exception.connect(_note_crash, self.app)
+
+    def wsgi_app(self, environ: dict[str, Any], start_response: Any) -> Iterable[bytes]:
+        """Record a write's result only after the teardown functions, where many apps commit."""
+        if not _is_marked(environ) and _wire.PREFIX not in environ.get("PATH_INFO", ""):
+            return self._wsgi_app(environ, start_response)
+        environ["QUERY_STRING"] = _CACHE_BUSTER.sub("", environ.get("QUERY_STRING", ""))
+        claims: list[once.Claim] = []
+        environ[once.CLAIMS_KEY] = claims
+        ended_well = False
+        try:
+            body = self._wsgi_app(environ, start_response)
+            ended_well = True
+            return body
+        finally:
+            for claim in claims:
+                claim.settle(ended_well)
 
     def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
-        request = _current_request()
-        environ, rule = request.environ, request.url_rule
-        if request.method in ("HEAD", "OPTIONS"):
-            # No call uses these methods, and guards exempt them.
-            return self.preprocess(*context)
-        if _wire.TOOL_KEY in environ or (
-            rule is not None and rule.endpoint in self.registry.starters
-        ):
-            call = None if rule is None else self._find_call(request, rule.endpoint)
-            return self._carry(call, context) if call else self._turn_away(context)
-        if _wire.MANIFEST_KEY in environ and not isinstance(
-            request.routing_exception, RequestRedirect
-        ):
-            return _routes.refresh(partial(self.preprocess, *context))
-        if self.app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"]:
-            after_this_request(self._send_trial_token)
-        if self.forms is not None:
-            found = self.forms(request, partial(self.preprocess, *context))
-            if found is not None:
-                return self._carry(found, context) if isinstance(found, Call) else found
-        return self.preprocess(*context)
+        request = current_request()
+        takes_only_calls = request.endpoint in self._registry.call_endpoints
+        # Guards exempt HEAD and OPTIONS, and no call uses them.
+        is_exempt = request.method in ("HEAD", "OPTIONS")
+        if is_exempt or not (takes_only_calls or _is_marked(request.environ)):
+            return self._preprocess(*context)
+
+        preprocess = functools.partial(self._preprocess, *context)
+        if (call := self._find_call(request)) is not None:
+            return self._begin(call, preprocess)
+        if takes_only_calls or _wire.TOOL_KEY in request.environ:
+            return self._reject_unknown_tool(preprocess)
+        for answer in self.page_requests:
+            if (response := answer(self.app, request, preprocess)) is not None:
+                return response
+        return preprocess()
+
+    def handle_user_exception(self, *arguments: Any) -> Any:
+        """See an exception before the app's error handlers, which may answer it with a 200."""
+        if (call := current_call()) is not None:
+            call.note_error(arguments[-1])
+        return self._handle_exception(*arguments)
 
     def process_response(self, *arguments: Any) -> Response:
-        call = _current_request().environ.get(KEY)
-        if call is None:
-            return self.process(*arguments)
-        *context, response = arguments
-        return answer(self.app, call, response, partial(self.process, *context))
+        response = arguments[-1]
+        if (call := current_request().environ.get(ENVIRON_KEY)) is not None:
+            process = functools.partial(self._process, *arguments[:-1])
+            return respond.respond(call, response, process)
+        for page_filter in self.page_filters:
+            page_filter(self.app, response)
+        return self._process(*arguments)
 
-    def _find_call(self, request: Request, endpoint: str) -> Call | None:
-        registry = self.registry
-        if not self.app.config["WEBMCP_ENABLED"]:
-            return None
-        registry.complete()
-        if (start := registry.starters.get(endpoint)) is not None:
-            return start(request)
-        for placement in registry.by_name.get(request.environ[_wire.TOOL_KEY], ()):
-            if (call := placement.start(request)) is not None:
-                return call
+    def _find_call(self, request: Request) -> Call | None:
+        if self.app.config["WEBMCP_ENABLED"]:
+            for find in self.call_finders:
+                if (call := find(self.app, request)) is not None:
+                    return call
         return None
 
-    def _turn_away(self, context: tuple[Any, ...]) -> Response:
-        """No view may run for a request that counts on being confirmed or on running once."""
-        self.preprocess(*context)
-        gone = failure("not_found", "This tool is no longer offered. Reload the page.")
-        return replace(self.app, Response(status=404), encode(gone), "not_found")
+    def _begin(self, call: Call, preprocess: Callable[[], Any]) -> ResponseReturnValue | None:
+        """Run the ``before_request`` functions. Return ``None`` to let Flask go on to the view."""
+        request = call.request
+        request.environ[ENVIRON_KEY] = call
+        if refusal := _refuse_sender(request) or refuse_size(call):
+            call.note_error(Answered(refusal))
+        # These run for a refused call too, because after_request functions may depend on them.
+        reply: ResponseReturnValue | None = call.watch(preprocess)
+        if call.early_answer is not None:
+            return self.app.response_class()
+        if request.endpoint is not None:
+            _decorate_view(self.app, request.endpoint)
+        return reply
 
-    def _carry(self, call: Call, context: tuple[Any, ...]) -> Response:
-        """The app's reply, or an empty one if the call has a verdict."""
-        app, request = self.app, call.request
-        request.environ[KEY] = call
-        call.url_values = dict(request.view_args or ())
-        if call.is_view or call.tool.effect != "read_only":
-            call.session = deepcopy(dict(session))
-        try:
-            call.verdict = _refuse_sender(request) or refuse_size(app, request)
-            # These run for a refused call too, because after_request functions count on them.
-            reply = self.preprocess(*context)
-            if call.verdict is None:
-                if reply is None:
-                    reply = call.run(partial(app.dispatch_request, *context))
-                return reply if isinstance(reply, Response) else app.make_response(reply)
-        except Exception as error:
-            call.note(error)
-            if not isinstance(error, Answered | Rejected):
-                raise
-        return app.response_class()
+    def _reject_unknown_tool(self, preprocess: Callable[[], Any]) -> Response:
+        """Answer not_found without running the view, which would skip confirmation and replay."""
+        preprocess()
+        envelope = failure("not_found", "This tool is no longer offered. Reload the page.")
+        return respond.with_envelope(self.app, Response(), envelope, encode(envelope), 404)
 
-    def _send_trial_token(self, response: Any) -> Any:
-        config = self.app.config
-        if response.mimetype == "text/html" and config["WEBMCP_ENABLED"]:
-            response.headers.add("Origin-Trial", config["WEBMCP_ORIGIN_TRIAL_TOKEN"].strip())
-        return response
+
+def _is_marked(environ: dict[str, Any]) -> bool:
+    has_header = not environ.keys().isdisjoint(_MARKS)
+    return has_header or _wire.LANDING_COOKIE in environ.get("HTTP_COOKIE", "")
 
 
 def _refuse_sender(request: Request) -> Json | None:
@@ -122,3 +155,45 @@ def _refuse_sender(request: Request) -> Json | None:
     if _wire.TOOL_KEY in environ or _wire.FORM_KEY in environ or request.is_json:
         return None
     return failure("invalid_input", "Send the input as application/json.")
+
+
+def _decorate_view(app: Flask, endpoint: str) -> None:
+    """Give an endpoint one more decorator, through which Flask's dispatch reaches the gate.
+
+    It is added at the endpoint's first call, and hands every other request to the view unchanged.
+    """
+    view = app.view_functions.get(endpoint)
+    if view is None or view is not undecorated(view):
+        return
+
+    @functools.wraps(view)
+    def entry(*args: Any, **kwargs: Any) -> Any:
+        call = current_call()
+        if call is None or call.request.endpoint != endpoint:
+            return app.ensure_sync(view)(*args, **kwargs)
+        try:
+            return call.watch(app.ensure_sync(call.gated(view)), *args, **kwargs)
+        except (Answered, Rejected):
+            return app.response_class()
+
+    vars(entry)["_webmcp_entry"] = app.view_functions[endpoint] = entry
+
+
+def undecorated(view: View) -> View:
+    """An entry of ``app.view_functions`` as the app registered it."""
+    is_ours = getattr(view, "_webmcp_entry", None) is view
+    return vars(view)["__wrapped__"] if is_ours else view
+
+
+def _note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
+    """Receives ``got_request_exception``."""
+    if (call := current_call()) is None:
+        return
+    # Flask-RESTful sends the signal for ordinary refusals too.
+    if isinstance(exception, HTTPException):
+        return call.note_error(exception)
+    call.note_crash(exception)
+    # An exception that propagates gets no response, so this is the end of the call.
+    propagates = app.config["PROPAGATE_EXCEPTIONS"]
+    if app.testing or app.debug if propagates is None else propagates:
+        respond.finish(call, errors.broken(call))

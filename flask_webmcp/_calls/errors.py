@@ -5,19 +5,21 @@ from __future__ import annotations
 import math
 import time
 
-from flask import Response, current_app, request
+from flask import Response
 from werkzeug.exceptions import HTTPException, default_exceptions
 
 from .._envelope import Json, failure, invalid
-from .._integrations import flask_wtf as _csrf
-from .._result import InvalidInput
-from .._views.readers import redirect_of
-from . import login as _login
-from .call import Call
+from .._integrations import flask_limiter, flask_wtf, htmx
+from .._integrations.flask_internals import has_handler_for_class
+from .._result import InvalidInput, Unavailable
+from . import login
+from .call import Call, Stage
+from .outcome import page_instructions
 
 CSRF_REFUSED = "The page's security token was refused. Reload the page, then try again."
+SENT_ELSEWHERE = "The site sends this person to another page first. Tell them."
 
-_BY_CODE = {
+_STATUS_BY_CODE = {
     400: "invalid_input",
     401: "unauthenticated",
     403: "forbidden",
@@ -28,49 +30,48 @@ _BY_CODE = {
     429: "rate_limited",
     503: "unavailable",
 }
-_MAX_WORDS = 1000
+_MAX_MESSAGE = 1000
 
 
-def broken(call: Call, words: str | None = None) -> Json:
-    """The envelope for a fault that says nothing of how far the call got."""
+def broken(call: Call, message: str | None = None) -> Json:
+    """The envelope for a fault that does not say how far the app's code got."""
     if not call.may_have_written:
-        return failure("failed", words)
+        return failure("failed", message)
     envelope = failure("unknown_outcome", retryable=call.tool.idempotent)
-    return {**envelope, "error": f"{words} {envelope['error']}"} if words else envelope
+    return {**envelope, "error": f"{message} {envelope['error']}"} if message else envelope
 
 
 def classify(call: Call, response: Response) -> Json | None:
     """The failure behind an exception or an error code. ``None`` for a raised redirect."""
     error = call.error
-    if call.crashed or (call.returned and call.may_have_written):
+    if call.crashed or (call.stage is Stage.RETURNED and call.may_have_written):
         return broken(call)
-    if _csrf.is_refusal(error):
-        return failure("forbidden", CSRF_REFUSED, _page={"csrf": _csrf.token()})
+    if flask_wtf.is_refusal(error):
+        return failure("forbidden", CSRF_REFUSED, _page={"csrf": flask_wtf.token()})
     if isinstance(error, InvalidInput):
         return invalid({error.field or "": error.description})
+    if isinstance(error, Unavailable):
+        page = page_instructions(error.show, error.url, None)
+        return {**_by_code(call, 503, error.description[:_MAX_MESSAGE], response), "_page": page}
 
     # An app's handler may answer with any code, 200 included, so the exception's own comes first.
     if isinstance(error, HTTPException) and (error.code or 0) >= 400:
-        words = _description(error) or _handlers_words(call, error, response)
-        return _by_code(call, error.code or 0, words, response)
+        message = _description(error)
+        if not (message and call.may_quote(message, response)):
+            message = _handlers_message(call, error, response)
+        return _by_code(call, error.code or 0, message, response)
     if error is None or isinstance(error, HTTPException):
         code = response.status_code
         if code == 503 and call.may_have_written and call.is_view:
             return broken(call)
-        return _by_code(call, code, words_of(response), response) if code >= 400 else None
+        return _by_code(call, code, message_in(response), response) if code >= 400 else None
+
     # A handler for all exceptions, or one that reports a fault, cannot know that nothing changed.
-    if call.may_have_written and not (response.status_code < 500 and _has_own_handler(error)):
+    is_expected = has_handler_for_class(error)
+    if call.may_have_written and not (response.status_code < 500 and is_expected):
         return broken(call)
-    words = _handlers_words(call, error, response) if _has_own_handler(error) else None
-    return signed_out(response) or _by_code(call, response.status_code, words, response)
-
-
-def turned_away(call: Call, response: Response) -> Json | None:
-    """The failure for a guard's redirect, if the reply is one."""
-    if not (location := redirect_of(response)):
-        return None
-    words = "The site sends this person to another page first. Tell them."
-    return signed_out(response) or {**broken(call, words), "location": location}
+    message = _handlers_message(call, error, response) if is_expected else None
+    return signed_out(response) or _by_code(call, response.status_code, message, response)
 
 
 def overruled(call: Call, response: Response) -> Json:
@@ -80,14 +81,20 @@ def overruled(call: Call, response: Response) -> Json:
     return signed_out(response) or _by_code(call, response.status_code, None, response)
 
 
+def redirect_of(response: Response) -> str | None:
+    if 300 <= response.status_code < 400:
+        return response.location
+    return htmx.redirect_of(response)
+
+
 def signed_out(response: Response) -> Json | None:
     """``unauthenticated``, if the reply is a redirect to the login view."""
-    if (location := redirect_of(response)) and (url := _login.as_login_url(location)):
+    if (location := redirect_of(response)) and (url := login.as_login_url(location)):
         return failure("unauthenticated", login_url=url)
     return None
 
 
-def words_of(response: Response) -> str | None:
+def message_in(response: Response) -> str | None:
     """What an app's JSON or plain-text refusal says."""
     if response.direct_passthrough or response.is_streamed:
         return None
@@ -95,31 +102,31 @@ def words_of(response: Response) -> str | None:
         body = response.get_json(silent=True)
         for _ in range(2):
             if isinstance(body, dict):
-                said = [body.get(key) for key in ("message", "detail", "description", "error")]
-                body = next(filter(None, [*said, body.get("msg"), body.get("errors")]), None)
+                keys = ("message", "detail", "description", "error", "msg", "errors")
+                body = next(filter(None, map(body.get, keys)), None)
         if isinstance(body, list) and all(isinstance(item, str) for item in body):
             body = " ".join(body)
-        return body[:_MAX_WORDS] if isinstance(body, str) else None
+        return body[:_MAX_MESSAGE] if isinstance(body, str) else None
     # Flask labels a returned string as HTML, whatever it holds.
     text = response.get_data().decode(errors="replace").strip()
     return text if response.status_code < 500 and len(text) <= 200 and "<" not in text else None
 
 
-def _by_code(call: Call, code: int, words: str | None, response: Response) -> Json:
-    status = _BY_CODE.get(code)
+def _by_code(call: Call, code: int, message: str | None, response: Response) -> Json:
+    status = _STATUS_BY_CODE.get(code)
     if status is None:
         # What an app says about a fault is often an exception's text.
-        return broken(call, words if code < 500 else None)
+        return broken(call, message if code < 500 else None)
     if status == "unauthenticated":
         bounce = signed_out(response)
-        return failure(
-            status, words, login_url=bounce["login_url"] if bounce else _login.login_url()
-        )
+        url = bounce["login_url"] if bounce else login.login_url()
+        return failure(status, message, login_url=url)
     if status == "rate_limited":
-        words = words and f"Too many calls: {words.rstrip('.')}. Wait before the next one."
+        message = message and f"Too many calls: {message.rstrip('.')}. Wait before the next one."
     if status in ("rate_limited", "unavailable"):
-        return failure(status, words, retry_after=_retry_after(call, status, response))
-    return failure(status, words or ("The input is too large. Send less." if code == 413 else None))
+        return failure(status, message, retry_after=_retry_after(call, status, response))
+    too_large = "The input is too large. Send less." if code == 413 else None
+    return failure(status, message or too_large)
 
 
 def _description(error: HTTPException) -> str | None:
@@ -130,37 +137,26 @@ def _description(error: HTTPException) -> str | None:
         return f"The view needs a value for {error.args[0]!r}." if error.args else None
     if isinstance(description, dict | list) or description in (None, standard):
         return None
-    return str(description)[:_MAX_WORDS]
+    return str(description)[:_MAX_MESSAGE]
 
 
-def _handlers_words(call: Call, error: Exception, response: Response) -> str | None:
+def _handlers_message(call: Call, error: Exception, response: Response) -> str | None:
+    """What a view's error handler says in JSON, which any other client could read too."""
     if not (call.is_view and response.is_json and 400 <= response.status_code < 500):
         return None
-    words = words_of(response)
-    return None if words == getattr(type(error), "description", None) else words
-
-
-def _has_own_handler(error: Exception) -> bool:
-    handlers = current_app.error_handler_spec
-    return any(
-        kind is not Exception and isinstance(error, kind)
-        for scope in (*request.blueprints, None)
-        for kind in handlers.get(scope, {}).get(None, ())
-    )
+    message = message_in(response)
+    return None if message == getattr(type(error), "description", None) else message
 
 
 def _retry_after(call: Call, status: str, response: Response) -> int | None:
     given = getattr(call.error, "retry_after", None)
     if isinstance(given, int | float):
         return math.ceil(given)
-    moment = given or response.retry_after
-    if moment is not None:
+    if (moment := given or response.retry_after) is not None:
         header = response.headers.get("Retry-After", "")
         return int(header) if header.isdigit() else _seconds_until(moment.timestamp())
-    # Flask-Limiter writes its header later, if at all.
-    for limiter in current_app.extensions.get("limiter", ()) if status == "rate_limited" else ():
-        if (limit := limiter.current_limit) is not None:
-            return _seconds_until(limit.reset_at)
+    if status == "rate_limited" and (reset := flask_limiter.reset_time()) is not None:
+        return _seconds_until(reset)
     return None
 
 

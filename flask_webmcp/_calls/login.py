@@ -7,13 +7,14 @@ import re
 from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from flask import current_app, request, session, url_for
+from flask import current_app, request, session
 from werkzeug.exceptions import HTTPException
-from werkzeug.routing import BuildError
 
 from .._envelope import Json
+from .._integrations import flask_login
 from .._wire import local_path
 
+#: Without Flask-Login's ``login_view``, a path or an endpoint with this ending is the login view.
 _LOGIN = re.compile(r"(^|[/._-])(log|sign)[_-]?(in|on)(\.\w+)?/?$", re.IGNORECASE)
 
 
@@ -21,13 +22,10 @@ def identity(stored: Json) -> list[Any]:
     """What tells this user from another, given the session's content.
 
     Without Flask-Login any entry of the session may name the user, so all of them count, except
-    the kinds that change by themselves.
+    the kinds that change by themselves. Stored fingerprints depend on this list's form.
     """
-    if hasattr(current_app, "login_manager"):
-        from flask_login import current_user
-
-        if current_user.is_authenticated:
-            return [current_user.get_id()]
+    if (user_id := flask_login.user_id()) is not None:
+        return [user_id]
     entries = {
         key: value
         for key, value in stored.items()
@@ -39,22 +37,18 @@ def identity(stored: Json) -> list[Any]:
 
 
 def login_url() -> str | None:
-    """Flask-Login's login view, leading back to the page."""
-    if (url := _configured()) is None or (page := _page()) is None:
+    """Flask-Login's login view, leading back to the person's page."""
+    if (url := flask_login.login_url()) is None or (page := _persons_page()) is None:
         return url
     return f"{url}{'&' if '?' in url else '?'}{urlencode({'next': page})}"
 
 
 def as_login_url(location: str) -> str | None:
-    """A redirect's target if it is the login view, leading back to the page and not the call."""
+    """A redirect's target if it is the login view, changed to lead back to the person's page."""
     target = urlsplit(location)
-    if configured := _configured():
-        if target.path != urlsplit(configured).path:
-            return None
-    elif not (_LOGIN.search(target.path) or _LOGIN.search(_endpoint(target.path))):
+    if not _is_login_view(target.path):
         return None
-
-    page = _page() or request.script_root + "/"
+    page = _persons_page() or request.script_root + "/"
     if _is_this_call(session.get("next")):
         session["next"] = page
     query = [(key, page if _is_this_call(url) else url) for key, url in parse_qsl(target.query)]
@@ -66,18 +60,14 @@ def leads_back(location: str) -> bool:
     return any(_is_this_call(url) for _, url in parse_qsl(urlsplit(location).query))
 
 
-def _configured() -> str | None:
-    manager: Any = getattr(current_app, "login_manager", None)
-    view = manager and manager.blueprint_login_views.get(request.blueprint, manager.login_view)
-    if not view or view.startswith(("/", "http://", "https://")):
-        return view or None
-    try:
-        return url_for(view)
-    except BuildError:
-        return None
+def _is_login_view(path: str) -> bool:
+    login_view, refresh_view = flask_login.login_url(), flask_login.refresh_url()
+    if any(url and urlsplit(url).path == path for url in (login_view, refresh_view)):
+        return True
+    return login_view is None and bool(_LOGIN.search(path) or _LOGIN.search(_endpoint_at(path)))
 
 
-def _endpoint(path: str) -> str:
+def _endpoint_at(path: str) -> str:
     adapter = current_app.create_url_adapter(request)
     try:
         return adapter.match(path.removeprefix(request.script_root), "GET")[0] if adapter else ""
@@ -85,7 +75,7 @@ def _endpoint(path: str) -> str:
         return ""
 
 
-def _page() -> str | None:
+def _persons_page() -> str | None:
     return local_path(request.referrer, request)
 
 

@@ -1,93 +1,134 @@
 """Run a write at most once, however often its request arrives.
 
-A record is a JSON object: ``fingerprint`` and, once the call has an answer, ``envelope``. If the
-function changed the session, ``session`` has those keys, a fingerprint of their values before,
-and their values after.
+The store holds one JSON record for each call id. Only the first key is always there.
+
+``fingerprint``
+    Of the user, the tool and the input.
+``attempt``
+    While the call runs, a random token by which the store knows its own claim.
+``envelope``
+    The answer, once there is one.
+``next_fingerprint``
+    The fingerprint with the session as the call left it. Without Flask-Login the session stands
+    for the user, and a session on the server keeps its changes even when the reply is lost.
+``session``
+    The keys that the call changed, a fingerprint of their values before, and their values after.
 """
 
 from __future__ import annotations
 
 import hmac
 import json
-from collections.abc import Mapping
+import secrets
+from collections.abc import Callable, Mapping
 from copy import deepcopy
-from functools import partial
+from typing import Any
 
-from flask import current_app, session
+from flask import after_this_request, session
 from flask.json.tag import TaggedJSONSerializer
 
 from .._envelope import SUCCESSES, Json, encode, failure
 from .._store import Store, StoreError
 from .._store.digest import fingerprint, key_for
-from .call import Answered, Call
+from .call import Answered, Call, Stage
 
 SECONDS_KEPT = 24 * 60 * 60
+#: The dispatcher keeps a list under this key of the environ, and settles its claims at the end.
+CLAIMS_KEY = "flask_webmcp.claims"
 
 _SESSION_FORMAT = TaggedJSONSerializer()
 
 
-class Once:
-    """The record of one call id. ``facts`` are the user, the tool and the input."""
+def is_final(call: Call, envelope: Json) -> bool:
+    """Whether this is the known outcome of a write, so that a repeat must get it too."""
+    if not call.may_have_written or envelope["status"] == "unknown_outcome":
+        return False
+    # A function's refusal promises that nothing changed. A view may have written before refusing.
+    return envelope["status"] in SUCCESSES or (call.is_view and not envelope["retryable"])
 
-    def __init__(self, store: Store, call_id: str, facts: object) -> None:
+
+class Claim:
+    """The right to run one call id. ``facts`` are the user, the tool and the input."""
+
+    def __init__(
+        self,
+        call: Call,
+        store: Store,
+        call_id: str,
+        facts: object,
+        next_facts: Callable[[], object],
+    ) -> None:
+        self._call = call
         self._store = store
         self._call_id = call_id
         self._key = key_for("call", call_id)
-        self._claim = {"fingerprint": fingerprint(call_id, facts)}
+        self._next_facts = next_facts
+        self._record: Json = {"fingerprint": fingerprint(call_id, facts)}
+        self._session_change: Json = {}
 
-    def claim(self, call: Call) -> None:
-        """Take the right to run, or answer with what became of the request that took it."""
-        self._repeat(call, self._store.add(self._key, encode(self._claim), SECONDS_KEPT))
-        call.endings += (partial(self._settle, call, deepcopy(dict(session))),)
+    def take(self) -> None:
+        """Take the claim, or answer with what became of the request that took it."""
+        pending = encode({**self._record, "attempt": secrets.token_urlsafe()})
+        self._replay(self._store.add(self._key, pending, SECONDS_KEPT))
+        self._call.request.environ.setdefault(CLAIMS_KEY, []).append(self)
+        self._call.when_answered(self._note_next_user)
+        session_found = deepcopy(dict(session))
 
-    def recall(self, call: Call) -> None:
-        """Answer with what became of this call, if it was claimed before."""
-        self._repeat(call, self._store.get(self._key))
+        @after_this_request
+        def note_session_change(response: Any) -> Any:
+            # What after_request functions change is left out, as they also run for a repeat.
+            self._session_change = self._changes(session_found, session)
+            return response
 
-    def _repeat(self, call: Call, found: bytes | None) -> None:
+    def replay_if_taken(self) -> None:
+        self._replay(self._store.get(self._key))
+
+    def settle(self, ended_well: bool) -> None:
+        """Record the answer, or release the claim if nothing was written.
+
+        Otherwise the claim stays as it is, and a repeat gets ``unknown_outcome``.
+        """
+        call, envelope = self._call, self._call.envelope
+        is_known = ended_well and envelope is not None and envelope["status"] != "unknown_outcome"
+        try:
+            if envelope is not None and is_known and is_final(call, envelope):
+                change = self._session_change if envelope["status"] in SUCCESSES else {}
+                record = {**self._record, "envelope": envelope, **change}
+                self._store.put(self._key, encode(record), SECONDS_KEPT)
+            elif is_known or not call.may_have_written:
+                self._store.take(self._key)
+        except StoreError:
+            call.app.logger.exception("The call of %r could not be recorded.", call.tool.name)
+
+    def _replay(self, found: bytes | None) -> None:
         if found is None:
             return
-        call.repeated = True
-        record = json.loads(found)
-        same = hmac.compare_digest(record["fingerprint"], self._claim["fingerprint"])
-        if not (same and "envelope" in record):
+        self._call.advance(Stage.RUNNING)
+        record, own = json.loads(found), self._record["fingerprint"]
+        owners = (record["fingerprint"], record.get("next_fingerprint", ""))
+        if "envelope" not in record or not any(hmac.compare_digest(own, one) for one in owners):
             raise Answered(failure("unknown_outcome"))
         change = record.get("session")
-        if change and change["before"] == self._values(change["keys"], session):
+        if change and change["before"] == self._fingerprint_of(change["keys"], session):
             # A reply that was lost took its cookie with it, and so part of the call's effect.
             for key in change["keys"]:
                 session.pop(key, None)
             session.update(_SESSION_FORMAT.loads(change["after"]))
         raise Answered(record["envelope"])
 
-    def _settle(self, call: Call, session_found: Json, envelope: Json) -> None:
-        try:
-            if call.began and not _is_clean_refusal(call, envelope):
-                record = {**self._claim, "envelope": envelope}
-                if envelope["status"] in SUCCESSES:
-                    record |= self._session_change(session_found, call.session_left or {})
-                self._store.put(self._key, encode(record), SECONDS_KEPT)
-            else:
-                self._store.take(self._key)
-        except StoreError:
-            # The answer is still true. The claim stays, so a repeat gets unknown_outcome.
-            current_app.logger.exception("The call of %r could not be recorded.", call.tool.name)
+    def _note_next_user(self) -> None:
+        self._record["next_fingerprint"] = fingerprint(self._call_id, self._next_facts())
 
-    def _session_change(self, before: Json, after: Json) -> Json:
-        keys = [key for key in before | after if before.get(key) != after.get(key)]
+    def _changes(self, before: Json, after: Mapping[str, object]) -> Json:
+        keys = [key for key in {**before, **after} if before.get(key) != after.get(key)]
         if not (keys := [key for key in keys if key != "_flashes"]):
             return {}
         try:
             values = _SESSION_FORMAT.dumps({key: after[key] for key in keys if key in after})
         except TypeError:
             return {}  # No cookie could hold these either, so the session is on the server.
-        return {"session": {"keys": keys, "before": self._values(keys, before), "after": values}}
+        change = {"keys": keys, "before": self._fingerprint_of(keys, before), "after": values}
+        return {"session": change}
 
-    def _values(self, keys: list[str], stored: Mapping[str, object]) -> str:
+    def _fingerprint_of(self, keys: list[str], stored: Mapping[str, object]) -> str:
         return fingerprint(self._call_id, *map(stored.get, keys))
-
-
-def _is_clean_refusal(call: Call, envelope: Json) -> bool:
-    if envelope["status"] in SUCCESSES or envelope["status"] == "unknown_outcome":
-        return False
-    return not call.is_view or bool(envelope["retryable"])

@@ -1,4 +1,4 @@
-"""Cut an answer's data to the output limit, and say so."""
+"""Cut an envelope to the output limit, and say what was cut."""
 
 from __future__ import annotations
 
@@ -8,47 +8,69 @@ from typing import Any
 
 from .._envelope import Json, encode
 
-_ROOM_FOR_NOTE = 160
+#: The keys whose values can be long. Part of a URL is useless, so a URL is kept whole or dropped.
+_CUT_KEYS = ("data", "input", "message", "messages", "error", "fields")
+_URL_KEYS = ("location", "login_url")
+_ROOM_FOR_NOTES = 200
+_MAX_PATH = 30
 
 
 def shorten(envelope: Json, limit: int) -> Json:
-    """Cut the largest list or text in ``data`` so that the envelope has ``limit`` characters.
+    """Make what the agent reads of an envelope fit into ``limit`` characters.
 
-    The data keeps half of the limit however long the input and the messages are.
+    Short values stay whole, and long ones share the room that is left equally. An ``ok`` whose data
+    is cut becomes ``partial``. Every other status says something that cutting does not change.
     """
-    data = envelope.get("data")
-    if data is None or len(encode(envelope)) <= limit:
+    total = _size({key: value for key, value in envelope.items() if key != "_page"})
+    if total <= limit:
         return envelope
-    size = _size(data)
-    rest = _size({key: value for key, value in envelope.items() if key != "_page"}) - size
-    if size <= max(limit - rest, limit // 2):
-        return envelope
+    sizes = {key: _size(envelope[key]) for key in (*_CUT_KEYS, *_URL_KEYS) if key in envelope}
+    room = limit - _ROOM_FOR_NOTES - (total - sum(sizes.values()))
 
-    kept, shown = _cut(data, max(limit - rest - _ROOM_FOR_NOTE, limit // 2), ())
-    note = f"The answer is too long, so {shown}. Ask for less to see the rest."
-    message = f"{envelope['message']} {note}" if "message" in envelope else note
-    shortened = {**envelope, "status": "partial", "data": kept, "message": message}
-    if kept is None:
-        del shortened["data"]
-    return shortened
+    shortened, notes = dict(envelope), {}
+    for left, key in zip(
+        range(len(sizes), 0, -1), sorted(sizes, key=sizes.__getitem__), strict=True
+    ):
+        share = max(room // left, 2)
+        room -= min(share, sizes[key])
+        if sizes[key] > share:
+            shortened[key], notes[key] = _cut(
+                None if key in _URL_KEYS else envelope[key], share, ()
+            )
+            if shortened[key] is None:
+                del shortened[key]
+
+    sentences = [shortened.get("message", "")]
+    if "data" in notes:
+        what_is_left = notes.pop("data")
+        sentences.append(
+            f"The answer is too long, so {what_is_left}. Ask for less to see the rest."
+        )
+        if envelope["status"] == "ok":
+            shortened["status"] = "partial"
+    if notes:
+        sentences.append(f"Cut short for length: {', '.join(notes)}.")
+    return {**shortened, "message": " ".join(filter(None, sentences))}
 
 
 def _cut(data: Any, room: int, path: tuple[str, ...]) -> tuple[Any, str]:
-    where = f" of {'.'.join(path)}" if path else ""
+    """The part of ``data`` that fits into ``room``, and a clause that says which part it is."""
+    where = f" of {'.'.join(path)[:_MAX_PATH]}" if path else ""
     if isinstance(data, list) and room >= 2:
-        count = bisect_right(list(accumulate(_size(item) + 1 for item in data)), room - 1)
+        count = bisect_right(list(accumulate(_size(item) + 1 for item in data[:room])), room - 1)
         return data[:count], f"it has the first {count} of {len(data)} items{where}"
     if isinstance(data, str) and room >= 2:
         count = bisect_right(range(1, room), room, key=lambda end: _size(data[:end]))
         return data[:count], f"it has the first {count} of {len(data)} characters{where}"
     if isinstance(data, dict) and data:
-        key = max(data, key=lambda key: _size(data[key]))
-        others = _size(data) - _size(data[key])
-        kept, shown = _cut(data[key], room - others, (*path, key))
+        sizes = {key: _size(value) for key, value in data.items()}
+        largest = max(sizes, key=sizes.__getitem__)
+        others = _size(data) - sizes[largest]
+        kept, clause = _cut(data[largest], room - others, (*path, largest))
         if kept is not None:
-            return {**data, key: kept}, shown
-        sizes = accumulate(_size(key) + _size(item) + 2 for key, item in data.items())
-        if count := bisect_right(list(sizes), room - 1):
+            return {**data, largest: kept}, clause
+        ends = accumulate(_size(key) + size + 2 for key, size in sizes.items())
+        if count := bisect_right(list(ends), room - 1):
             kept = dict(list(data.items())[:count])
             return kept, f"it has the first {count} of {len(data)} entries{where}"
     return None, "its data is left out"

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from flask import Flask
 from werkzeug.routing import Rule
 
+from .._client.visit import Visit
 from .._finding import Finding, Severity
 from .._registry import Placement, require_registry
-from .._visit import Visit
 from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
 from .pages import check_page
 from .trial import check_token

@@ -11,9 +11,9 @@ from werkzeug.datastructures import ContentSecurityPolicy, Headers
 from werkzeug.http import parse_csp_header
 
 from .. import _wire
+from .._client.visit import Visit
 from .._finding import Finding
 from .._settings import forms_on
-from .._visit import Visit
 from .definitions import about, check_definition
 
 _RUNTIME = re.compile(rf'src="([^"]*{_wire.PREFIX}/static/\w+/runtime\.js)"(?: nonce="([^"]+)")?')

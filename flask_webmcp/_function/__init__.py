@@ -5,5 +5,6 @@ registered, and the checks that need the whole app wait for first use.
 """
 
 from .decorator import tool
+from .routes import find_call
 
-__all__ = ["tool"]
+__all__ = ["find_call", "tool"]

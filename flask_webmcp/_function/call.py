@@ -4,79 +4,85 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Awaitable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Awaitable, Mapping
+from typing import Any
 
-from flask import Request
+from flask import Flask, Request
 from flask import Response as AppResponse
 from werkzeug.wrappers import Response
 
-from .._calls import gate as _gate
-from .._calls.body import read_body
-from .._calls.call import Call, outcome_of
-from .._calls.errors import broken, turned_away
+from .._calls import errors, gate
+from .._calls.body import read_json
+from .._calls.call import Call, Stage
+from .._calls.confirm import titles_in
+from .._calls.outcome import outcome_of
+from .._definition import Definition
 from .._envelope import Json
-from .._schema import Reading, parse
+from .._schema import Reading, Signature
 from .._schema.output import Output
-
-if TYPE_CHECKING:
-    from .routes import Route
 
 
 class FunctionCall(Call):
-    reading: Reading
+    _reading: Reading
 
-    def __init__(self, route: Route, request: Request) -> None:
-        super().__init__(route.tool, request)
-        self.route = route
+    def __init__(
+        self, app: Flask, tool: Definition, request: Request, signature: Signature
+    ) -> None:
+        super().__init__(app, tool, request)
+        self._signature = signature
 
-    def to_confirm(self) -> Json:
-        return self.route.signature.input.repeatable(self.reading)
-
-    def invoke(self, url_values: Json, positional: tuple[Any, ...] = ()) -> Any:
-        app, function, signature = self.route.app, self.route.function, self.route.signature
-        if positional or (url_values and not signature.from_agent.isdisjoint(url_values)):
+    def invoke(
+        self, function: Any, output: Output, positional: tuple[Any, ...], url_values: Json
+    ) -> Any:
+        """Pass the gate and run the function. This is the body of the tool's view."""
+        signature = self._signature
+        if positional or not signature.from_agent.isdisjoint(url_values):
             raise TypeError(
                 f"A decorator passes an argument to the tool {self.tool.name!r}, whose arguments"
                 " are the agent's to give. Have it put the value in 'g', and read it from there."
             )
-        if not self.may_have_written:
-            self.error = None  # A decorator may be trying again.
-        _gate.check_offered(self)
-        self.reading = reading = signature.input.read(parse(read_body(self.request)))
-        self.input = reading.echo
+        gate.check_offered(self)
+        self._reading = reading = signature.input.read(read_json(self.request))
+        self.accept(reading.echo)
         arguments = signature.arguments(reading.value, self.url_values | url_values)
-        _gate.admit(self, reading.given, arguments)
+        gate.admit(self, reading.given, arguments)
 
-        value = function.function(**arguments)
+        value = function(**arguments)
         if inspect.iscoroutine(value):
             try:
-                value = app.ensure_sync(_wait_for)(value)
+                value = self.app.ensure_sync(_wait_for)(value)
             except BaseException:
                 value.close()
                 raise
-        if _is_reply(value, function.output):
+        if _is_reply(value, output):
             return value
-        self.returned = True
-        self.outcome = outcome_of(value, function.output, self.tool)
-        return app.response_class()
+        self.advance(Stage.RETURNED)
+        self.state_outcome(outcome_of(value, output, self.tool))
+        # The decorators get an empty response, which the envelope replaces later.
+        return self.app.response_class(mimetype="application/json")
+
+    def input_to_confirm(self) -> Json:
+        return self._signature.input.repeatable(self._reading)
+
+    def labels(self) -> Mapping[str, str]:
+        return titles_in(self._signature.input.schema)
 
     def interpret(self, response: AppResponse, failed: Json | None) -> Json:
         if failed is not None:
             return failed
+        location = errors.redirect_of(response)
         if self.outcome is not None and response.status_code < 300:
             return self.outcome
-        if not (self.returned and self.may_have_written) and (
-            bounce := turned_away(self, response)
-        ):
-            return bounce
-        self.route.app.logger.warning(
+        if location and not (self.stage is Stage.RETURNED and self.may_have_written):
+            elsewhere = {**errors.broken(self, errors.SENT_ELSEWHERE), "location": location}
+            return errors.signed_out(response) or elsewhere
+        self.app.logger.warning(
             "The tool %r was answered with an HTTP %d response, where data or a Result was"
             " expected. To cache a tool, use 'memoize' on what it calls.",
             self.tool.name,
             response.status_code,
         )
-        return broken(self)
+        return errors.broken(self)
 
 
 async def _wait_for(value: Awaitable[Any]) -> Any:

@@ -10,15 +10,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from flask import Blueprint, Flask, current_app, url_for
+from flask import Blueprint, Flask, Request, current_app, url_for
 from flask.blueprints import BlueprintSetupState
 
 from .. import _wire
-from .._calls.call import current_call
+from .._calls.call import Call, current_call
 from .._calls.wrappers import is_rebound
 from .._definition import Definition
 from .._envelope import Json
-from .._registry import Placement, registry_of, require_registry
+from .._integrations import apiflask
+from .._registry import Absent, Placement, registry_of, require_registry
 from .._schema import Signature
 from .._schema.annotations import type_hints
 from .._schema.output import Output
@@ -54,12 +55,12 @@ class Function:
             if not isinstance(call, FunctionCall):
                 require_registry(current_app)
                 raise RuntimeError(f"The view of {tool.name!r} runs only for a call of the tool.")
-            with call.noting():
-                return call.invoke(url_values, args)
+            return call.watch(call.invoke, function, self.output, args, url_values)
 
         self.view: Callable[..., Any] = view
         for decorator in decorators:
             self.view = decorator(self.view)
+        apiflask.hide(self.view)
 
     def signature(self, url_variables: Iterable[str]) -> Signature:
         named = self._parameters.intersection(url_variables)
@@ -99,7 +100,7 @@ class Function:
                 )
         route = Route(self.tool, app, endpoint, self, place)
         registry.add(route)
-        registry.starters[endpoint] = functools.partial(FunctionCall, route)
+        registry.call_endpoints.add(endpoint)
         target.add_url_rule(
             # A browser would fold the names "." and ".." into the path.
             f"{_wire.PREFIX}/tools/{name if name.strip('.') else '~' + name}",
@@ -134,7 +135,22 @@ class Route(Placement):
     def describe(self) -> Json:
         return self.tool.describe(self.signature.input.schema)
 
+    def check_input(self, sent: Json) -> None:
+        self.signature.input.read(sent)
+
     def url(self, page_values: Callable[[], Json]) -> str:
         names = self.rules[0].arguments
         values = page_values() if names else {}
-        return url_for(self.endpoint, **{name: values[name] for name in names if name in values})
+        url = url_for(self.endpoint, **{name: values[name] for name in names if name in values})
+        if not url.startswith("/"):
+            raise Absent("It is on another subdomain or host.")
+        return url
+
+
+def find_call(app: Flask, request: Request) -> Call | None:
+    registry = registry_of(app)
+    for route in registry.by_endpoint.get(request.endpoint or "", ()):
+        if isinstance(route, Route):
+            registry.complete()
+            return FunctionCall(app, route.tool, request, route.signature)
+    return None

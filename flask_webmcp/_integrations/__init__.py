@@ -1,1 +1,4 @@
-"""What we know of other packages, in one module for each."""
+"""What we know of other packages, in one module for each.
+
+A package is imported only inside a function, and only when the app uses it.
+"""

@@ -1,10 +1,13 @@
-"""Flask-WTF's CSRF protection, where the app has it."""
+"""Flask-WTF, where the app has it."""
 
 from __future__ import annotations
 
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
 
-from flask import Flask
+from flask import Flask, current_app, g, request
 
 
 def is_protected(app: Flask) -> bool:
@@ -25,3 +28,29 @@ def token() -> str:
 def is_refusal(error: Exception | None) -> bool:
     module = sys.modules.get("flask_wtf.csrf")
     return module is not None and isinstance(error, module.CSRFError)
+
+
+@contextmanager
+def blank_forms(*, with_token: bool) -> Iterator[None]:
+    """Keep a ``FlaskForm`` that is made in this block from reading the request's body.
+
+    :param with_token: If false, also keep it from making a CSRF token, which sets a cookie.
+    """
+    method, request.method = request.method, "GET"
+    name = current_app.config.get("WTF_CSRF_FIELD_NAME", "csrf_token")
+    # Flask-WTF makes a token only if ``g`` has none.
+    uses_stand_in = not with_token and name not in g
+    if uses_stand_in:
+        setattr(g, name, "")
+    try:
+        yield
+    finally:
+        request.method = method
+        if uses_stand_in:
+            g.pop(name)
+
+
+def allowed_extensions(validators: Iterable[Any]) -> list[str]:
+    """The file extensions that a ``FileAllowed`` validator lists."""
+    listed = (getattr(validator, "upload_set", None) for validator in validators)
+    return [name for names in listed if isinstance(names, list | tuple | set) for name in names]

@@ -1,4 +1,4 @@
-"""The list of tools that a page offers. It holds no token, and making it sets no cookie."""
+"""The list of tools that a page offers. It holds no CSRF token, and making it sets no cookie."""
 
 from __future__ import annotations
 
@@ -11,19 +11,17 @@ from urllib.parse import quote, urlencode
 from flask import Flask, Request
 
 from .. import _wire
+from .._calls.gate import is_offered
 from .._envelope import Json
-from .._integrations import flask_wtf as _csrf
-from .._registry import Placement, require_registry
+from .._integrations import flask_login, flask_wtf
+from .._registry import Absent, Placement, require_registry
 
 _BLOCK_START = '<script type="application/json" data-webmcp>'
+_URL_CHARACTERS = "!$%&'()*+,/:;=?@"
 
 
 class UnknownInclude(ValueError):
-    pass
-
-
-class Absent(Exception):
-    """Why a tool that is in scope is not offered."""
+    """``include`` names something that is neither a blueprint nor a tool."""
 
 
 def script_json(value: Any) -> str:
@@ -51,9 +49,9 @@ def included_names(values: list[str]) -> list[str]:
 
 
 def csrf_settings(app: Flask, root: str) -> Json:
-    if not _csrf.is_protected(app):
+    if not flask_wtf.is_protected(app):
         return {}
-    return {"csrf": {"url": f"{root}{_wire.PREFIX}/csrf", "header": _csrf.header_name(app)}}
+    return {"csrf": {"url": f"{root}{_wire.PREFIX}/csrf", "header": flask_wtf.header_name(app)}}
 
 
 class Page:
@@ -82,6 +80,8 @@ class Page:
                     entries[name] = self.entry(placement)
                 except Absent as absent:
                     self.left_off[name] = str(absent)
+        if user := flask_login.user_tag():
+            about["user"] = user
         about["page"] = self.root + quote(self.request.path)
         about["include"] = urlencode([("include", name) for name in self.include])
         if (report := self.registry.inspect(self)) is not None:
@@ -109,21 +109,21 @@ class Page:
         """The tool as JSON, or :exc:`Absent`. One tool's fault must not break the page."""
         tool = placement.tool
         try:
-            if tool.when is not None and not self.app.ensure_sync(tool.when)():
+            if not is_offered(self.app, tool):
                 raise Absent("Its 'when' function is false for this user.")
             url = placement.url(lambda: self._url_values)
-            if not url.startswith("/"):
-                raise Absent("It is on another subdomain or host.")
             described = placement.described or script_json(placement.describe())
         except Absent:
             raise
         except Exception as error:
             reason = f"{type(error).__name__}: {error}"
-            self.app.logger.warning("The tool %r is left off this page. %s", tool.name, reason)
+            # With %r, a line break in the request's path cannot start a line in the log.
+            self.app.logger.warning("The tool %r is left off this page: %r", tool.name, reason)
             raise Absent(reason) from error
         if placement.described is None and placement.is_constant:
             placement.described = described
-        return f'{described[:-1]},"url":"{url}"}}'
+        # An app's own converter may leave characters that are unsafe in a URL or in the page.
+        return f'{described[:-1]},"url":"{quote(url, _URL_CHARACTERS)}"}}'
 
     @cached_property
     def _url_values(self) -> Json:

@@ -7,13 +7,15 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl
 
-from flask import Flask, Response, abort, current_app, request, session
+from flask import Flask, Request, Response, abort, current_app, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
+from werkzeug.routing import RequestRedirect
 
 from .. import _wire
-from .._integrations import flask_wtf as _csrf
+from .._integrations import apiflask, flask_wtf
+from .._integrations.flask_internals import set_waiting_flashes, waiting_flashes
 from .._settings import inspector_on
-from . import assets as _assets
+from . import assets
 from .manifest import Page, UnknownInclude, included_names, script_json
 
 _NO_STORE = {"Cache-Control": "no-store"}
@@ -42,27 +44,33 @@ def add_route(app: Flask, path: str, name: str, view: Callable[..., Any], **opti
         places = [{"host": "<webmcp_host>"}]
     elif app.subdomain_matching:
         places.append({"subdomain": "<webmcp_host>"})
+    apiflask.hide(view)
     for place in places:
         app.add_url_rule(_wire.PREFIX + path, f"webmcp.{name}", view, **place, **options)
 
 
-def refresh(preprocess: Callable[[], Any]) -> Response:
-    """Answer a page's URL with its manifest alone.
+def refresh_manifest(
+    app: Flask, request: Request, preprocess: Callable[[], object]
+) -> Response | None:
+    """Answer a page's URL with its manifest alone, if the runtime asks for that. No view runs.
 
     The page's ``before_request`` functions run, because ``when`` may need what they load. Should
     they turn the request away, the page is open all the same and must learn which tools are gone.
     """
+    error = request.routing_exception
+    is_asked = _wire.MANIFEST_KEY in request.environ and request.method == "GET"
+    if not is_asked or isinstance(error, RequestRedirect):
+        return None
     _require_own_page()
-    if isinstance(error := request.routing_exception, MethodNotAllowed):
+    if isinstance(error, MethodNotAllowed):
         # The page is the reply to a POST.
-        adapter: Any = current_app.create_url_adapter(request)
+        adapter: Any = app.create_url_adapter(request)
         method = max(error.valid_methods or ())
         request.url_rule, request.view_args = adapter.match(method=method, return_rule=True)
-    waiting = list(session.get("_flashes", ()))
+    flashes = waiting_flashes()
     with suppress(HTTPException):
         preprocess()
-    if session.get("_flashes", []) != waiting:
-        session["_flashes"] = waiting
+    set_waiting_flashes(flashes)
     page = _page([name for _, name in parse_qsl(request.headers[_wire.MANIFEST])])
     headers = {**_NO_STORE, "Vary": _wire.MANIFEST, _wire.STATUS: "ok"}
     return Response(_manifest_of(page), mimetype="application/json", headers=headers)
@@ -70,30 +78,30 @@ def refresh(preprocess: Callable[[], Any]) -> Response:
 
 def _static(version: str, name: str, **host: str) -> Response:
     hidden = name.startswith("inspector") and not inspector_on(current_app)
-    if hidden or name not in _assets.SOURCES or not current_app.config["WEBMCP_ENABLED"]:
+    if hidden or name not in assets.SOURCES or not current_app.config["WEBMCP_ENABLED"]:
         abort(404)
     # A page from before an upgrade gets today's file, but must not keep it under the old hash.
-    caching = "max-age=31536000, immutable" if version == _assets.VERSION else "no-store"
+    caching = "max-age=31536000, immutable" if version == assets.VERSION else "no-store"
     headers = {"Cache-Control": caching}
-    return Response(_assets.SOURCES[name], mimetype="text/javascript", headers=headers)
+    return Response(assets.SOURCES[name], mimetype="text/javascript", headers=headers)
 
 
 def _client(**host: str) -> Response:
     _require_own_page()
     page = _page(included_names(request.args.getlist("include")))
     manifest = _manifest_of(page)
-    urls = [_assets.asset_url(page.root, name) for name in page.modules]
+    urls = [assets.asset_url(page.root, name) for name in page.modules]
     script = _CLIENT % (manifest, script_json(urls))
     return Response(script, mimetype="text/javascript", headers=_NO_STORE)
 
 
 def _csrf_token(**host: str) -> Response:
     _require_own_page()
-    if not _csrf.is_protected(current_app):
+    if not flask_wtf.is_protected(current_app):
         abort(404)
     headers = {**_NO_STORE, _wire.STATUS: "ok"}
     return Response(
-        script_json({"token": _csrf.token()}), mimetype="application/json", headers=headers
+        script_json({"token": flask_wtf.token()}), mimetype="application/json", headers=headers
     )
 
 

@@ -1,35 +1,27 @@
-"""Read an ordinary view's reply as an envelope. Exposed views and annotated forms share this."""
+"""A call that is a request to an ordinary view. Exposed views and annotated forms share this."""
 
 from __future__ import annotations
 
-import functools
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import quote, urljoin
 
-from flask import Flask, Response, current_app, session
+from flask import Flask, Request, Response, session
 
-from .._calls import login as _login
-from .._calls.call import Call, current_call, outcome_of
-from .._calls.errors import CSRF_REFUSED, signed_out, words_of
+from .._calls import errors, login
+from .._calls.call import Answered, Call, Flash, Stage, current_call
+from .._calls.flashes import quotable_flashes
+from .._calls.outcome import outcome_of, outcome_of_data
 from .._calls.wrappers import View, wrap_innermost
-from .._envelope import Json, failure, invalid
-from .._integrations import wtforms as _wtforms
+from .._definition import Definition
+from .._envelope import SUCCESSES, Json, failure, invalid
+from .._integrations import flask_internals, wtforms
 from .._result import Result
 from .._schema.output import Output
-from .readers import (
-    describes_page,
-    errors_in,
-    json_of,
-    linked_data,
-    redirect_of,
-    reports_failure,
-    text_of,
-)
+from .._text import plain_text
+from .readers import flashes, json_body, linked_data, page_text
 
-_ANY = Output()
+_ANY_DATA = Output()
 
 
 def set_result(result: Result[Any] | Any) -> None:
@@ -43,149 +35,196 @@ def set_result(result: Result[Any] | Any) -> None:
 
     :param result: Data or a :class:`Result`, as a tool would return.
     """
-    if (call := current_call()) is not None:
-        call.outcome = outcome_of(result, _ANY, call.tool)
-
-
-def note_forms(app: Flask, context: Json, **extra: Any) -> None:
-    """Receives ``template_rendered``, the one place where a view shows its form's errors."""
-    if isinstance(call := current_call(), ViewCall):
-        call.rendered = True
-        if isinstance(error := context.get("error"), str) and error and call.error is None:
-            call.shown_error = _wtforms.plain_text(error)
-        call.forms.extend(
-            value
-            for value in context.values()
-            if _wtforms.is_a(type(value), "BaseForm") and value.errors
+    if (call := current_call()) is None or call.is_step:
+        return
+    if call.envelope is not None:
+        call.app.logger.error(
+            "'set_result' came after %r was answered, and is ignored. Call it in the view or in an"
+            " 'after_request' function.",
+            call.tool.name,
         )
+        return
+    call.state_outcome(outcome_of(result, _ANY_DATA, call.tool))
 
 
-@dataclass(eq=False)
+def before_template(app: Flask, context: Json, **extra: Any) -> None:
+    """Receives ``before_render_template``."""
+    if isinstance(call := current_call(), ViewCall):
+        call.before_template(context)
+
+
+def after_template(app: Flask, context: Json, **extra: Any) -> None:
+    """Receives ``template_rendered``."""
+    if isinstance(call := current_call(), ViewCall):
+        call.after_template(context)
+
+
+def own_path(request: Request) -> str:
+    return quote(request.script_root + request.path, safe="/:@!$&'()*+,;=")
+
+
+def turned_away(response: Response) -> Json | None:
+    """The failure for a redirect that came before the view's body, and so is a guard's."""
+    if not (location := errors.redirect_of(response)):
+        return None
+    elsewhere = failure("forbidden", errors.SENT_ELSEWHERE, location=location)
+    return errors.signed_out(response) or elsewhere
+
+
 class ViewCall(Call):
-    """A call that the browser sends to a view's real URL."""
-
-    #: The rendered WTForms forms that have errors.
-    forms: list[Any] = field(default_factory=list)
-    #: A template's ``error`` variable, by which many views without WTForms refuse.
-    shown_error: str | None = None
+    is_view = True
     #: Whether the agent names nested fields by dotted path, and not as the HTML does.
     dotted_fields = True
-    is_view = True
 
-    def admit(self) -> None:
-        """Pass the gate. It stands beneath the view's decorators, so that its guards come first."""
-        raise NotImplementedError
-
-    def run(self, dispatch: Callable[[], Any]) -> Any:
-        if self.request.endpoint in current_app.view_functions:
-            _install_gate(current_app, self.request.endpoint)
-        return dispatch()
-
-    def interpret(self, response: Response, failed: Json | None) -> Json:
-        outcome = self.outcome
-        if outcome is not None and not self.crashed:
-            if self.error is None or failed is None or outcome["status"] == "empty":
-                return outcome
-            if self.may_have_written:
-                return failure("unknown_outcome", retryable=self.tool.idempotent)
-        if failed is not None and failed["status"] != "invalid_input":
-            return failed
-        if any(map(_wtforms.has_csrf_error, self.forms)):
-            return failure("forbidden", CSRF_REFUSED)
-        if fields := self._field_errors(response if failed else None):
-            return invalid(fields)
-        if failed is not None:
-            return failed
-        if location := redirect_of(response):
-            bounce = self._may_be_bounce(location) and signed_out(response)
-            return bounce or self._submitted(urljoin(self.url, location))
-        return self._read(response)
+    def __init__(self, app: Flask, tool: Definition, request: Request) -> None:
+        super().__init__(app, tool, request)
+        #: The variables of the template that was rendered last.
+        self.template_variables: Json | None = None
+        #: A template's ``error`` variable, by which many views without WTForms refuse.
+        self._error_variable: str | None = None
+        self._invalid_forms: list[Any] = []
 
     @property
     def url(self) -> str:
-        request = self.request
-        path = quote(request.script_root + request.path, safe="/:@!$&'()*+,;=")
-        return f"{path}?{request.query_string.decode('latin-1')}" if request.query_string else path
+        path, query = own_path(self.request), self.request.query_string.decode("latin-1")
+        return f"{path}?{query}" if query else path
 
-    def _gated(self, view: View) -> View:
-        def enter() -> None:
-            if not self.began:
-                self.admit()
-                _watch_form(self.request)
+    @property
+    def rendered_page(self) -> bool:
+        return self.template_variables is not None
 
-        def gated(*args: Any, **kwargs: Any) -> Any:
-            with self.noting():
-                enter()
-                return view(*args, **kwargs)
+    def pass_gate(self) -> None:
+        """Read the input and have the call admitted. The view's decorators have run by now."""
+        raise NotImplementedError
 
-        async def gated_async(*args: Any, **kwargs: Any) -> Any:
-            with self.noting():
-                enter()
-                return await view(*args, **kwargs)
+    def gated(self, view: View) -> View:
+        return wrap_innermost(view, self.request.method, self._behind_gate)
 
-        return gated_async if inspect.iscoroutinefunction(view) else gated
+    def before_template(self, variables: Json) -> None:
+        """Subclasses override this to change the variables before the template sees them."""
 
-    def _field_errors(self, refusal: Response | None) -> dict[str, str]:
-        fields: dict[str, str] = {}
-        for form in self.forms:
-            fields = _wtforms.errors_of(form, dotted=self.dotted_fields) | fields
-        body = json_of(refusal) if refusal is not None and not fields else None
-        for name, said in errors_in(body, self.input or {}).items():
-            fields[name] = " ".join(map(str, said)) if isinstance(said, list) else str(said)
-        return fields
+    def after_template(self, variables: Json) -> None:
+        self.template_variables = variables
+        if isinstance(error := variables.get("error"), str) and error and self.error is None:
+            self._error_variable = plain_text(error)
+        self._invalid_forms += wtforms.forms_with_errors(variables.values())
 
-    def _may_be_bounce(self, location: str) -> bool:
-        """Signing up and signing out also end at the login view, but they do something first."""
-        if not self.may_have_written or _login.leads_back(location):
-            return True
-        before, after = (
-            {key: value for key, value in stored.items() if key != "_flashes"}
-            for stored in (self.session or {}, session)
-        )
-        unchanged = all(after.get(key) == value for key, value in before.items())
-        return unchanged and {"form", "_cached_json"}.isdisjoint(vars(self.request))
+    def note_flash(self, flash: Flash) -> None:
+        super().note_flash(flash)
+        # A view may leave a second form invalid on purpose, so only a flashed error counts.
+        for form in wtforms.callers_forms_with_errors():
+            if any(text in flash.text for _, text in wtforms.errors_of(form, dotted=True)):
+                self._invalid_forms.append(form)
 
-    def _read(self, response: Response) -> Json:
-        writes = self.tool.effect != "read_only"
-        refused = self.flashed_error or self.shown_error is not None
-        doubtful = response.status_code == 202 or refused or (writes and not self.began)
-        if (data := json_of(response)) is not None:
-            doubtful = doubtful or reports_failure(data, writes)
-        elif (data := linked_data(response)) is not None:
-            doubtful = doubtful or (writes and (bool(self.flashes) or describes_page(data)))
-        elif writes or (data := text_of(response)) is None:
-            doubtful = doubtful or response.status_code not in (201, 204)
+    def interpret(self, response: Response, failed: Json | None) -> Json:
+        if self.outcome is not None and not self.crashed:
+            if self.error is None or failed is None or self.outcome["status"] == "empty":
+                return self.outcome
+            if self.may_have_written:
+                return errors.broken(self)
+        if failed is not None and failed["status"] != "invalid_input":
+            return failed
+        if refusal := self._refused_input(response, is_error=failed is not None) or failed:
+            return refusal
 
-        if doubtful:
-            envelope = self._submitted(self.url)
-            words = self.shown_error or (words_of(response) if data is None else None)
-            said = {"message": words, "data": data}
-            return envelope | {key: value for key, value in said.items() if value not in (None, "")}
-        envelope = outcome_of(data, _ANY, self.tool)
+        location = errors.redirect_of(response)
+        if location and (refusal := self._refusal_by_redirect(response, location)):
+            return refusal
+        envelope = {"status": "submitted"} if response.status_code >= 300 else self.read(response)
+        if envelope["status"] == "submitted" or location:
+            envelope["location"] = urljoin(self.url, location) if location else self.url
+        return self._with_flash_status(envelope, response)
+
+    def read(self, response: Response) -> Json:
+        """The envelope for a reply with a 2xx code. It is ``submitted`` if success is in doubt."""
+        if (data := json_body.read(response)) is not None:
+            doubtful = self.writes and (
+                self.may_be_refusal(response) or json_body.reports_failure(data)
+            )
+        elif (data := linked_data.read(response)) is not None:
+            is_general = bool(self.flashes) or linked_data.describes_page(data)
+            doubtful = self.may_be_refusal(response) or (self.writes and is_general)
+        elif not self.writes and (data := page_text.plain_data(response)) is not None:
+            doubtful = self.may_be_refusal(response)
+        else:
+            doubtful = self.may_be_refusal(response) or response.status_code not in (201, 204)
+
+        if doubtful or response.status_code == 202:
+            message = self.error_variable(response)
+            message = message or (errors.message_in(response) if data is None else None)
+            said = {"status": "submitted", "message": message, "data": data}
+            return {key: value for key, value in said.items() if value not in (None, "")}
+        envelope = outcome_of_data(data, self.tool)
         return {**envelope, "location": response.location} if response.location else envelope
 
-    def _submitted(self, location: str) -> Json:
-        return {"status": "submitted", "location": location}
+    def may_be_refusal(self, response: Response) -> bool:
+        """Whether the view has shown an error, or a decorator has answered a write in its place."""
+        shows_error = flashes.has_error(quotable_flashes(self, response))
+        never_ran = self.writes and self.stage < Stage.RUNNING
+        return shows_error or never_ran or self.error_variable(response) is not None
 
+    def error_variable(self, response: Response) -> str | None:
+        text = self._error_variable
+        return text if text is not None and self.may_quote(text, response) else None
 
-def _install_gate(app: Flask, endpoint: str) -> None:
-    """Decorate the endpoint's view, so that Flask's own dispatch leads a call to the gate."""
-    view = app.view_functions[endpoint]
-    if getattr(view, "_webmcp_gate", None) is view:
-        return
+    def _behind_gate(self, body: View) -> View:
+        def enter() -> None:
+            # A decorator may catch the gate's refusal, or the view's fault, and try again.
+            if self.early_answer is not None:
+                raise Answered(self.early_answer)
+            if self.stage < Stage.RUNNING:
+                self.pass_gate()
+                flask_internals.watch_body(self.request)
 
-    @functools.wraps(view)
-    def gate(*args: Any, **kwargs: Any) -> Any:
-        call, target = current_call(), view
-        if isinstance(call, ViewCall) and call.request.endpoint == endpoint:
-            target = wrap_innermost(view, call.request.method, call._gated)
-        return current_app.ensure_sync(target)(*args, **kwargs)
+        def gated(*args: Any, **kwargs: Any) -> Any:
+            self.watch(enter)
+            return self.watch(body, *args, **kwargs)
 
-    vars(gate)["_webmcp_gate"] = app.view_functions[endpoint] = gate
+        async def gated_async(*args: Any, **kwargs: Any) -> Any:
+            self.watch(enter)
+            try:
+                return await body(*args, **kwargs)
+            except Exception as error:
+                self.note_error(error)
+                raise
 
+        return gated_async if inspect.iscoroutinefunction(body) else gated
 
-def _watch_form(request: Any) -> None:
-    """Take the parsed form off the request until it is asked for, which shows if the view asks."""
-    parsed = {name: vars(request).pop(name) for name in ("form", "values") if name in vars(request)}
-    if "form" in parsed:
-        request._load_form_data = functools.partial(vars(request).update, form=parsed["form"])
+    def _refused_input(self, response: Response, is_error: bool) -> Json | None:
+        """The failure that a form's errors, or those of a JSON refusal, show."""
+        if any(map(wtforms.has_csrf_error, self._invalid_forms)):
+            return failure("forbidden", errors.CSRF_REFUSED)
+        messages: dict[str, dict[str, None]] = {}
+        for form in self._invalid_forms:
+            for name, text in wtforms.errors_of(form, dotted=self.dotted_fields):
+                if self.may_quote(text, response):
+                    messages.setdefault(name, {})[text] = None
+        fields = {name: " ".join(texts) for name, texts in messages.items()}
+        if is_error and not fields:
+            fields = json_body.field_errors(json_body.read(response), self.input or {})
+        return invalid(fields) if fields else None
+
+    def _refusal_by_redirect(self, response: Response, location: str) -> Json | None:
+        if self.stage < Stage.RUNNING:
+            return turned_away(response)
+        # A view's body may hold its own guard. Signing up and signing out also end at the login
+        # view, but they first read the request's body or change the session.
+        before = flask_internals.without_flashes(self.session_before)
+        changed_session = any(session.get(key) != value for key, value in before.items())
+        did_work = changed_session or flask_internals.was_body_read(self.request)
+        if self.may_have_written and did_work and not login.leads_back(location):
+            return None
+        return errors.signed_out(response)
+
+    def _with_flash_status(self, envelope: Json, response: Response) -> Json:
+        """Apply ``WEBMCP_FLASH_STATUSES``. A failure always wins, and a success ends doubt."""
+        stated = flashes.stated_envelope(quotable_flashes(self, response))
+        if stated is None or envelope["status"] not in SUCCESSES:
+            return envelope
+        if stated["status"] not in SUCCESSES:
+            return stated | ({"location": envelope["location"]} if "location" in envelope else {})
+        is_contradicted = self.may_be_refusal(response) or response.status_code == 202
+        is_contradicted = is_contradicted or json_body.reports_failure(envelope.get("data"))
+        if envelope["status"] != "submitted" or is_contradicted:
+            return envelope
+        return envelope | stated

@@ -1,42 +1,93 @@
-"""Find an app's exposed views."""
+"""An exposed view as it is on one app."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import difflib
+import inspect
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from flask import Flask, Request, request
+from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
 
 from .. import _wire
-from .._calls.call import Call
+from .._calls.dispatch import undecorated
+from .._calls.wrappers import MARKS, handler_name, innermost, reachable
 from .._envelope import Json
-from .._registry import Placement, registry_of
-from .._schema import Input
+from .._integrations import apiflask, flask_login, flask_smorest
+from .._registry import Absent, Placement, registry_of
+from .._schema import Input, Reading, Rejected, refuse_unknown
 from .form_part import FormPart
-from .marks import Mark, marks_on
-from .parts import ModelPart, Shape
+from .marks import Mark, expose, marks_on
+from .parts import ModelPart, Part, Shape, is_described
 from .paths import Paths
 
 _BODY_METHODS = {"POST", "PUT", "PATCH"}
+
+
+def expose_endpoint(app: Flask, endpoint: str, **options: Any) -> None:
+    """Offer a view that you do not own as a tool, on this app only.
+
+    .. code-block:: python
+
+        expose_endpoint(app, "blog.index", name="list_posts", effect="read_only",
+                        description="List posts, newest first.", returns=Posts, follow=True)
+
+    :param app: The app, with the view's blueprint already registered.
+    :param endpoint: The view's endpoint, as ``url_for`` takes it. It may have several tools.
+    :param options: Those of :func:`expose`.
+    """
+    if (view := app.view_functions.get(endpoint)) is None:
+        nearest = difflib.get_close_matches(endpoint, app.view_functions, cutoff=0)
+        raise ValueError(
+            f"The app has no endpoint {endpoint!r}. The nearest are {nearest}."
+            " If its blueprint is not registered yet, call 'expose_endpoint' after that."
+        )
+
+    # The mark goes on a stand-in, because other apps may share the view.
+    def stand_in() -> None: ...
+
+    stand_in.__name__ = endpoint.rpartition(".")[2]
+    has_body = options.get("form") is not None or options.get("json") is not None
+    allowed = _allowed_methods(list(app.url_map.iter_rules(endpoint)))
+    fitting = _fitting_methods(allowed, options.get("effect"), has_body)
+    handler = _handler(view, options.get("method") or next(iter(fitting), ""))
+    is_inherited = handler.__module__.startswith("flask.")
+    stand_in.__doc__ = (None if is_inherited else handler.__doc__) or view.__doc__
+    (mark,) = vars(expose(**options)(stand_in))[MARKS].values()
+    placement = Exposed(mark.tool, app, endpoint, mark, mark.method)
+    placement.check_view()
+    registry_of(app).add(placement)
+
+
+def find_marked(app: Flask) -> list[Placement]:
+    return [
+        Exposed(mark.tool, app, endpoint, mark, method)
+        for endpoint, view in app.view_functions.items()
+        for mark, method in marks_on(view)
+    ]
 
 
 @dataclass(eq=False)
 class Exposed(Placement):
     mark: Mark
     given_method: str | None
-    make_call: Callable[[Exposed, Request], Call]
+
+    @property
+    def view(self) -> Any:
+        return undecorated(self.app.view_functions[self.endpoint])
 
     @cached_property
     def method(self) -> str:
-        allowed = {method for rule in self.rules for method in rule.methods or ("GET",)}
-        fitting = _fitting(self.mark, allowed - {"HEAD", "OPTIONS"})
+        allowed, body = _allowed_methods(self.rules), self.mark.body
+        fitting = _fitting_methods(allowed, self.tool.effect, body is not None)
         method = self.given_method or (fitting[0] if len(fitting) == 1 else None)
-        sends_json = isinstance(body := self.mark.body, ModelPart) and body.shape.slots is None
-        if method is None or method not in allowed or (method == "GET" and sends_json):
+        needs_body = body is not None and (body.is_json or self.mark.edit)
+        if method is None or method not in allowed or (method == "GET" and needs_body):
             raise ValueError(
                 f"The tool {self.tool.name!r} needs a 'method' that {self.endpoint!r} allows and"
                 f" that can carry its input. The view allows {', '.join(sorted(allowed))}."
@@ -49,86 +100,193 @@ class Exposed(Placement):
 
     @cached_property
     def paths(self) -> Paths:
-        return Paths(self.own_rules, self.tool.parameters)
+        return Paths(self.own_rules, self.tool.parameters, self.mark.from_page)
+
+    @cached_property
+    def query(self) -> Part | None:
+        return self.mark.query or self._declared("query", "query", "querystring")
+
+    @cached_property
+    def body(self) -> Part | None:
+        return self.mark.body or self._declared("json", "json") or self._declared("form", "form")
+
+    @property
+    def wtforms(self) -> FormPart | None:
+        return self.body if isinstance(self.body, FormPart) else None
 
     @property
     def route(self) -> str:
         return f"{self.method} {self.own_rules[0].rule}"
 
-    @cached_property
-    def has_wtforms(self) -> bool:
-        return isinstance(self.mark.body, FormPart)
-
-    @property
-    def has_factory(self) -> bool:
-        return isinstance(body := self.mark.body, FormPart) and not isinstance(body.make, type)
-
     @property
     def is_dynamic(self) -> bool:
-        return super().is_dynamic or self.has_wtforms
+        return super().is_dynamic or self.wtforms is not None
 
     @property
     def is_constant(self) -> bool:
-        if self.has_wtforms or not super().is_constant:
+        if self.wtforms or not all(isinstance(text, str) for text in self.mark.params.values()):
             return False
-        return not any(shape.input.is_lazy for shape in self.shapes() if shape)
+        return super().is_constant and not any(input.is_lazy for input in self._inputs())
 
     def check(self) -> None:
-        _ = self.paths
-        views, name = self.app.view_functions, self.tool.name
-        for other in registry_of(self.app).by_name[name]:
+        self.check_view()
+        for other in registry_of(self.app).by_name[self.tool.name]:
             is_twin = other.tool is self.tool and other.blueprint == self.blueprint
-            if is_twin and views[other.endpoint] is not views[self.endpoint]:
+            if is_twin and isinstance(other, Exposed) and other.view is not self.view:
                 raise ValueError(
-                    f"The tool {name!r} would stand for both {self.endpoint!r} and"
-                    f" {other.endpoint!r}. In place of the class, expose each view in"
-                    " app.view_functions, with its own 'name'."
+                    f"The tool {self.tool.name!r} would stand for both {self.endpoint!r} and"
+                    f" {other.endpoint!r}. In place of the class, expose each view with"
+                    " 'expose_endpoint', under its own 'name'."
                 )
 
-    def shapes(self, *, sending: bool = False) -> tuple[Shape | None, Shape | None]:
-        """Those of the query string and of the body."""
-        query, body = self.mark.query, self.mark.body
-        return query(sending) if query else None, body(sending) if body else None
+    def check_view(self) -> None:
+        """Raise if the options do not fit the view."""
+        name = self.tool.name
+        if unknown := set(self.mark.from_page) - set(self.paths.variables):
+            raise ValueError(
+                f"The tool {name!r} takes {', '.join(sorted(unknown))} from the page, but its rule"
+                f" {self.own_rules[0].rule} has no such variable. Mend 'from_page'."
+            )
+        if self.mark.edit and not self.has_page:
+            raise ValueError(
+                f"The tool {name!r} has 'edit', but no page answers a GET of"
+                f" {self.own_rules[0].rule} with the form's current values."
+            )
+        if self.tool.confirm is not None and (place := self._hidden_guard()):
+            raise TypeError(
+                f"The tool {name!r} has a 'confirm' function, which would run before any guard in"
+                f" {place}. Move the guard to a plain function decorator, to 'View.decorators' or"
+                " to 'before_request', and the work to a function or a MethodView's method. Or"
+                " leave 'confirm' out."
+            )
+        if self.wtforms is None and (self.mark.params or self.query or self.body):
+            self._schema()
+
+    @property
+    def has_page(self) -> bool:
+        """Whether one of the view's URLs also takes a GET."""
+        own = {rule.rule for rule in self.own_rules}
+        rules = self.app.url_map.iter_rules()
+        return any(rule.rule in own and "GET" in (rule.methods or ("GET",)) for rule in rules)
+
+    def is_own_page(self, request: Request) -> bool:
+        """Whether a request is a GET of a URL at which the view takes its method."""
+        adapter: Any = self.app.create_url_adapter(request)
+        try:
+            return request.method == "GET" and adapter.match(method=self.method)[0] == self.endpoint
+        except HTTPException:
+            return False
+
+    def shapes(self, *, sending: bool) -> tuple[Shape | None, Shape | None]:
+        """The shapes of the query string and of the body."""
+        query, body = (
+            None if part is None else part.shape(sending=sending)
+            for part in (self.query, self.body)
+        )
+        return query, body
 
     def describe(self) -> Json:
-        inputs = [self.paths.input, *(shape.input for shape in self.shapes() if shape)]
-        return {**self.tool.describe(_merged(inputs)), "view": True}
+        return {**self.tool.describe(self._schema()), "view": True}
+
+    def check_input(self, sent: Json) -> None:
+        read_parts(sent, self._inputs())
 
     def url(self, page_values: Callable[[], Json]) -> str:
         page, rule = request.url_rule, self.own_rules[0]
         if page is not None and (page.subdomain, page.host) != (rule.subdomain, rule.host):
-            return ""
-        return quote(f"{request.script_root}{_wire.PREFIX}/views/{self.endpoint}")
+            raise Absent("It is on another subdomain or host.")
+        url = quote(f"{request.script_root}{_wire.PREFIX}/views/{self.endpoint}")
+        if not (names := self.mark.from_page):
+            return url
+        values = self.paths.echo({name: page_values().get(name) for name in names})
+        try:
+            return f"{url}?{urlencode(self.paths.page_input.read(values).given)}"
+        except Rejected:
+            raise Absent(f"This page's URL has no {' and '.join(names)} that fits.") from None
 
-    def start(self, request: Request) -> Call | None:
-        is_ours = request.endpoint == self.endpoint and request.method == self.method
-        return self.make_call(self, request) if is_ours else None
+    def _declared(self, option: str, *locations: str) -> Part | None:
+        """The part that the view declares through flask-smorest or APIFlask."""
+        handler = _handler(self.view, self.method)
+        declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
+        models = [model for place, model in declared if place in locations and is_described(model)]
+        return ModelPart(models, self.tool, option) if models else None
+
+    def _inputs(self) -> list[Input]:
+        try:
+            shapes = self.shapes(sending=False)
+        except (AttributeError, LookupError, HTTPException) as error:
+            # A form often reads the user or the page's record, which a visitor does not have.
+            if flask_login.user_id() is not None and isinstance(error, AttributeError):
+                raise
+            raise Absent(f"Its form cannot be made for this page and user: {error!r}") from error
+        return [self.paths.input, *(shape.input for shape in shapes if shape)]
+
+    def _schema(self) -> Json:
+        """One flat object. A name that two parts share is given once, and goes to both."""
+        schema: Json = {"type": "object", "properties": {}, "additionalProperties": False}
+        for part in (input.schema for input in self._inputs()):
+            schema["properties"] |= part["properties"]
+            if required := part.get("required"):
+                schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *required]))
+            if definitions := part.get("$defs"):
+                schema["$defs"] = schema.get("$defs", {}) | definitions
+        properties = schema["properties"]
+        for name, text in self.mark.params.items():
+            if name in properties:
+                properties[name] = {**properties[name], "description": text}
+            elif name not in self.mark.from_page:
+                raise ValueError(
+                    f"The tool {self.tool.name!r} describes {name!r} in 'params', but its"
+                    f" parameters are: {', '.join(properties) or 'none'}."
+                )
+        return schema
+
+    def _hidden_guard(self) -> str | None:
+        """Where a guard may be that the gate cannot get beneath."""
+        body = innermost(self.view, self.method)
+        if not inspect.isfunction(body) or hasattr(body, "__wrapped__"):
+            return f"its decorator {body!r}"
+        view_class = getattr(self.view, "view_class", None)
+        if view_class is None or handler_name(view_class, self.method) != "dispatch_request":
+            return None
+        # A decorator shows that the guards are outside the method, unless it is inherited too.
+        is_decorated = bool(view_class.decorators) or body is not view_class.dispatch_request
+        is_decorated = is_decorated or len(list(reachable(self.view))) > 1
+        owners = [base for base in view_class.__mro__ if "dispatch_request" in vars(base)]
+        is_own = [base for base in owners if base.__module__ != "flask.views"] == [view_class]
+        return None if is_decorated and is_own else f"{view_class.__name__}.dispatch_request"
 
 
-def find_exposed(app: Flask, make_call: Callable[[Exposed, Request], Call]) -> list[Placement]:
-    return [
-        Exposed(mark.tool, app, endpoint, mark, method, make_call)
-        for endpoint, view in app.view_functions.items()
-        for mark, method in marks_on(view)
-    ]
+def read_parts(sent: Json, inputs: list[Input], also_known: Iterable[str] = ()) -> list[Reading]:
+    """Read each part's share of the input, and name the faults of all of them together."""
+    readings, known = [], list(also_known)
+    problems: dict[str, str] = {}
+    for input in inputs:
+        names = input.schema["properties"]
+        known += names
+        try:
+            readings.append(input.read({name: sent[name] for name in names if name in sent}))
+        except Rejected as rejected:
+            problems |= rejected.fields
+    if problems := problems | refuse_unknown(sent, known):
+        raise Rejected(problems)
+    return readings
 
 
-def _fitting(mark: Mark, allowed: set[str]) -> list[str]:
+def _handler(view: Any, method: str) -> Any:
+    """The function that holds a view's docstring and declarations for this method."""
+    view_class = getattr(view, "view_class", None)
+    return view if view_class is None else getattr(view_class, handler_name(view_class, method))
+
+
+def _allowed_methods(rules: list[Rule]) -> set[str]:
+    return {method for rule in rules for method in rule.methods or ("GET",)} - {"HEAD", "OPTIONS"}
+
+
+def _fitting_methods(allowed: set[str], effect: object, has_body: bool) -> list[str]:
     """The methods that suit a tool best, of those that its view allows."""
-    if mark.body is not None:
+    if has_body:
         best = allowed & _BODY_METHODS
     else:
-        best = allowed & {"GET"} if mark.tool.effect == "read_only" else allowed - {"GET"}
+        best = allowed & {"GET"} if effect == "read_only" else allowed - {"GET"}
     return sorted(best or allowed)
-
-
-def _merged(inputs: list[Input]) -> Json:
-    """One flat object. A name that two parts share is given once, and goes to both."""
-    schema: dict[str, Any] = {"type": "object", "properties": {}, "additionalProperties": False}
-    for part in (input.schema for input in inputs):
-        schema["properties"] |= part["properties"]
-        if required := part.get("required"):
-            schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *required]))
-        if definitions := part.get("$defs"):
-            schema["$defs"] = schema.get("$defs", {}) | definitions
-    return schema

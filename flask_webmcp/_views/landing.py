@@ -15,12 +15,11 @@ from contextlib import suppress
 from flask import Flask, Request, Response
 from werkzeug.exceptions import HTTPException
 
+from .. import _wire
 from .._page.script import csp_nonce
 from .._registry import registry_of
 from .._store import StoreError
 from .._store.digest import key_for
-
-COOKIE = "webmcp_landing"
 
 _SECONDS_KEPT = 60
 _MAX_BYTES = 5_000_000
@@ -33,7 +32,7 @@ def keep(app: Flask, request: Request, response: Response) -> str | None:
     for chunk in response.iter_encoded():
         body += chunk
         if len(body) > _MAX_BYTES:
-            app.logger.warning("The reply of %s is too large to show the person.", request.path)
+            app.logger.warning("The reply of %r is too large to show the person.", request.path)
             return None
     record = {
         "status": response.status_code,
@@ -45,23 +44,27 @@ def keep(app: Flask, request: Request, response: Response) -> str | None:
     try:
         registry_of(app).store.put(_key(request, token), json.dumps(record).encode(), _SECONDS_KEPT)
     except StoreError:
-        app.logger.exception("The reply of %s could not be kept for the person.", request.path)
+        app.logger.exception("The reply of %r could not be kept for the person.", request.path)
         return None
-    return f"{COOKIE}={token}"
+    return f"{_wire.LANDING_COOKIE}={token}"
 
 
-def show(app: Flask, request: Request, preprocess: Callable[[], object]) -> Response | None:
+def show_kept_page(
+    app: Flask, request: Request, preprocess: Callable[[], object]
+) -> Response | None:
     """The kept reply, if this request has come for one."""
-    if COOKIE not in request.environ.get("HTTP_COOKIE", "") or request.method != "GET":
+    token = request.cookies.get(_wire.LANDING_COOKIE)
+    if not (token and request.method == "GET" and app.config["WEBMCP_ENABLED"]):
         return None
     if request.headers.get("Sec-Fetch-Mode", "navigate") != "navigate":
         return None
     found = None
     with suppress(StoreError):
-        found = registry_of(app).store.take(_key(request, request.cookies.get(COOKIE, "")))
+        found = registry_of(app).store.take(_key(request, token))
     if found is None:
         return None
-    # The POST has passed the guards. These run for what after_request needs, such as a nonce.
+    # The POST has passed the guards. The before_request functions run because after_request
+    # functions may need what they make, such as a nonce.
     with suppress(HTTPException):
         preprocess()
     record = json.loads(found)
@@ -70,7 +73,7 @@ def show(app: Flask, request: Request, preprocess: Callable[[], object]) -> Resp
         body = body.replace(record["nonce"].encode(), nonce.encode())
     response = app.response_class(body, record["status"], record["headers"])
     response.headers["Cache-Control"] = "no-store"
-    response.delete_cookie(COOKIE)
+    response.delete_cookie(_wire.LANDING_COOKIE)
     return response
 
 

@@ -1,39 +1,60 @@
-"""The ``expose`` decorator, and the marks that it leaves."""
+"""The ``expose`` decorator, and the marks that it leaves on a view."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import Any, TypeVar
 
 from flask.views import http_method_funcs
 
-from .._calls.wrappers import reachable
+from .._calls.wrappers import MARKS, reachable
 from .._definition import Definition, Effect, Scope, define
-from .._schema import is_model
 from .form_part import FormPart
-from .parts import Part, model_part
+from .parts import ModelPart, Part, is_described
+from .readers.model import ModelReader
 
 V = TypeVar("V", bound=Callable[..., Any])
 
-_MARKS = "_webmcp_exposed"
+#: A page's script may not set these, or they are the runtime's to set.
+_RESERVED_HEADER = re.compile(
+    r"x-webmcp-.*|sec-.*|proxy-.*|content-(type|length)|cookie|host|origin|referer", re.IGNORECASE
+)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Mark:
+    """The checked options of one ``expose``."""
+
     tool: Definition
     method: str | None
     query: Part | None
     body: Part | None
+    returns: ModelReader | None
+    text: str | None
+    follow: bool | str
+    edit: bool
+    from_page: tuple[str, ...]
+    params: Mapping[str, object]
+    headers: Mapping[str, str]
 
 
 def expose(
     *,
     effect: Effect,
-    form: Callable[..., Any] | None = None,
-    json: type | None = None,
-    query: type | None = None,
+    form: Any = None,
+    json: Any = None,
+    query: Any = None,
     method: str | None = None,
+    returns: Any = None,
+    text: str | None = None,
+    follow: bool | str = False,
+    edit: bool = False,
+    from_page: Iterable[str] = (),
+    params: Mapping[str, object] | None = None,
+    headers: Mapping[str, str] | None = None,
     name: str | None = None,
     title: object = None,
     description: object = None,
@@ -47,46 +68,65 @@ def expose(
 
     .. code-block:: python
 
-        expose(effect="write", form=PostForm, description="Publish a post.")(
-            app.view_functions["blog.create"]
-        )
+        @blog.route("/create", methods=["GET", "POST"])
+        @expose(effect="write", form=PostForm, follow=True, description="Publish a post.")
+        def create(): ...
 
     The input is the rule's URL variables and the fields of ``query`` and of ``json`` or ``form``.
     The options that are not listed here are those of :func:`tool`.
 
-    :param form: A pydantic model, a WTForms class, or a function that makes a WTForms form.
-    :param json: A pydantic model of the JSON body.
-    :param query: A pydantic model of the query string.
+    :param form: A pydantic model, a marshmallow schema, a WTForms class, or a function that makes
+        a WTForms form.
+    :param json: A pydantic model or a marshmallow schema of the JSON body.
+    :param query: A pydantic model or a marshmallow schema of the query string.
     :param method: The HTTP method, where the view has several that fit.
+    :param returns: A pydantic model to read from the template's variables, or from the JSON reply.
+    :param text: A CSS selector. The agent gets that element of the page as Markdown.
+    :param follow: ``True`` takes the person to the page that they would have seen. A CSS selector
+        puts the view's fragment into that element.
+    :param edit: Take the form's current values from the view's page, and change only those given.
+    :param from_page: The URL variables that come from the person's page, and are not input.
+    :param params: Descriptions by parameter. They replace any others.
+    :param headers: Request headers to send with the call.
     :param confirm: Takes, by name, any of the input's values, and gives the text to confirm.
     """
 
-    def mark(view: V) -> V:
-        own_method = view.__name__ in http_method_funcs and "." in view.__qualname__
-        own_method = own_method and not view.__qualname__.endswith(f"<locals>.{view.__name__}")
+    def leave_mark(view: V) -> V:
+        if not isinstance(getattr(view, "__dict__", None), Mapping) or hasattr(view, "__self__"):
+            raise TypeError(f"{view!r} cannot be marked. Use expose_endpoint(app, endpoint, ...).")
         tool = define(
             view,
             effect=effect,
-            name=name or (".".join(view.__qualname__.split(".")[-2:]) if own_method else None),
+            name=name or _method_name(view),
             title=title,
             description=description,
             when=when,
             scope=scope,
             confirm=confirm,
             idempotent=idempotent,
-            untrusted_content=untrusted_content,
+            untrusted_content=untrusted_content or text is not None,
         )
-        made = Mark(
-            tool,
-            method.upper() if method else None,
-            None if query is None else model_part(query, tool, "query"),
-            _body(tool, form, json),
+        mark = Mark(
+            tool=tool,
+            method=method.upper() if method else None,
+            query=None if query is None else ModelPart([query], tool, "query"),
+            body=_body(tool, form, json, edit),
+            returns=None if returns is None else ModelReader(returns, tool.name),
+            text=text,
+            follow=follow,
+            edit=edit,
+            from_page=(from_page,) if isinstance(from_page, str) else tuple(from_page),
+            params=dict(params or {}),
+            headers=dict(headers or {}),
         )
-        # A copy, because functools.wraps shares this dict between a view and its wrappers.
-        setattr(view, _MARKS, {**vars(view).get(_MARKS, {}), tool.name: made})
+        if mistake := _mistake(mark):
+            raise ValueError(f"The tool {tool.name!r} {mistake}")
+        _check_html_options(mark)
+        # This is a new dict, because functools.wraps shares the old one with a view's wrappers.
+        setattr(view, MARKS, {**vars(view).get(MARKS, {}), tool.name: mark})
         return view
 
-    return mark
+    return leave_mark
 
 
 def marks_on(view: Any) -> Iterator[tuple[Mark, str | None]]:
@@ -99,17 +139,57 @@ def marks_on(view: Any) -> Iterator[tuple[Mark, str | None]]:
             holders.extend((inner, verb) for inner in reachable(getattr(view_class, name, None)))
     seen = set()
     for holder, verb in holders:
-        for name, mark in getattr(holder, "__dict__", {}).get(_MARKS, {}).items():
+        for name, mark in getattr(holder, "__dict__", {}).get(MARKS, {}).items():
             if name not in seen:
                 seen.add(name)
                 yield mark, mark.method or verb
 
 
-def _body(tool: Definition, form: Any, json: Any) -> Part | None:
+def _method_name(view: Any) -> str | None:
+    """``ClassName.method``, if the view is a method of a ``MethodView``."""
+    *outer, own = getattr(view, "__qualname__", "").split(".")
+    is_method = own in http_method_funcs and outer and outer[-1] != "<locals>"
+    return f"{outer[-1]}.{own}" if is_method and view.__name__ == own else None
+
+
+def _body(tool: Definition, form: Any, json: Any, edit: bool) -> Part | None:
     if form is not None and json is not None:
         raise ValueError(f"The tool {tool.name!r} has one body. Give 'form' or 'json', not both.")
     if json is not None:
-        return model_part(json, tool, "json")
+        return ModelPart([json], tool, "json")
     if form is None:
         return None
-    return model_part(form, tool, "form") if is_model(form) else FormPart(form, tool.name)
+    if is_described(form):
+        return ModelPart([form], tool, "form", edit=edit)
+    return FormPart(form, tool.name, edit=edit)
+
+
+def _mistake(mark: Mark) -> str | None:
+    if mark.returns is not None and mark.text is not None:
+        return "has one kind of data. Give 'returns' or 'text', not both."
+    if mark.edit and (mark.body is None or mark.body.is_json or mark.tool.effect == "read_only"):
+        return (
+            "has 'edit', which needs a write with a 'form'. For a JSON view, use its PATCH method,"
+            " which sends only what the agent gives."
+        )
+    for name, value in mark.headers.items():
+        if not re.fullmatch(r"[\w-]+", name, re.ASCII) or _RESERVED_HEADER.fullmatch(name):
+            return f"has the header {name!r}, which a call cannot send. Leave it out of 'headers'."
+        if not (isinstance(value, str) and value.isascii() and value.isprintable()):
+            return f"needs one line of ASCII text for the header {name!r}."
+    return None
+
+
+def _check_html_options(mark: Mark) -> None:
+    """``text`` and ``edit`` read pages, with packages that the core does not need."""
+    needs = {"beautifulsoup4": "bs4"} if mark.edit or mark.text is not None else {}
+    needs |= {"markdownify": "markdownify"} if mark.text is not None else {}
+    if missing := [package for package, module in needs.items() if find_spec(module) is None]:
+        raise RuntimeError(
+            f"The tool {mark.tool.name!r} reads pages, which needs {' and '.join(missing)}."
+            f" Run: pip install {' '.join(missing)}"
+        )
+    if mark.text is not None:
+        from .readers.markdown import check_selector
+
+        check_selector(mark.text, mark.tool.name)

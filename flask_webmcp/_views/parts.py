@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Any, NotRequired, Protocol, Required, get_args, get_origin
 
-from pydantic import PydanticUserError
+from pydantic import BaseModel, Field, PydanticUserError
+from typing_extensions import get_type_hints
 from werkzeug.datastructures import MultiDict
 
+from .._calls.confirm import titles_in
 from .._definition import Definition
 from .._envelope import Json
+from .._integrations import marshmallow
 from .._schema import MASK, Input, Reading, is_model
-from .slots import Pairs, Slot, decode, encode
+from .._schema.annotations import typed_dict
+from .slots import Pairs, Slot, decode, encode, only
 
 
 @dataclass(frozen=True)
@@ -20,66 +24,110 @@ class Shape:
     """A part as it is for one request."""
 
     input: Input
-    #: ``None`` for a JSON body.
+    #: Where each value goes. It is ``None`` for a JSON body.
     slots: tuple[Slot, ...] | None
-    #: What a browser sends besides the input: hidden fields, the token and the submit button.
-    fixed: Pairs = field(default_factory=list)
+    labels: Mapping[str, str]
+    #: What a browser sends besides the input: the token and hidden fields, and the submit button.
+    hidden: Pairs = field(default_factory=list)
+    button: Pairs = field(default_factory=list)
+    #: The file fields, which only the person can fill.
+    files: list[Json] = field(default_factory=list)
 
     def values(self, reading: Reading) -> Json:
         values: Json = _sendable(self.input.dump(reading.value), reading.given)
         return values
 
     def encode(self, reading: Reading) -> Pairs:
-        return encode(self.slots or (), self.values(reading)) + self.fixed
+        return encode(self.slots or (), self.values(reading)) + self.hidden + self.button
 
     def decode(self, sent: MultiDict[str, str]) -> Json:
         values: Json = _without_blanks(decode(self.slots or (), sent), self.input.schema)
         return values
 
+    def only(self, changes: Json) -> Shape:
+        """The shape of an edit that changes these fields. The page has the rest."""
+        return replace(self, slots=only(self.slots or (), changes), hidden=[])
 
-#: Gives a part's shape. With ``True`` the shape is for sending, and may make a CSRF token.
-Part = Callable[[bool], Shape]
+
+class Part(Protocol):
+    is_json: bool
+
+    def shape(self, *, sending: bool) -> Shape:
+        """:param sending: The shape is for a call, and not for a list of tools."""
 
 
-@dataclass(frozen=True)
 class ModelPart:
-    shape: Shape
+    """A part that a pydantic model describes, or one or more marshmallow schemas."""
 
-    def __call__(self, sending: bool) -> Shape:
-        return self.shape
+    def __init__(
+        self, models: list[Any], tool: Definition, option: str, edit: bool = False
+    ) -> None:
+        if not all(map(is_described, models)):
+            raise TypeError(
+                f"The tool {tool.name!r} needs a pydantic model for {option!r}, or a marshmallow"
+                " schema."
+            )
+        is_marshmallow = all(map(marshmallow.is_schema, models))
+        kind = marshmallow.input_type(*models) if is_marshmallow else models[0]
+        try:
+            input = Input(_all_optional(kind) if edit else kind, tool.parameters)
+        except PydanticUserError as error:
+            raise TypeError(
+                f"The {option!r} of the tool {tool.name!r} cannot be described as JSON, so it"
+                " cannot be exposed. For a file upload, use a WTForms form."
+            ) from error
+        fields = input.schema["properties"]
+        for schema in fields.values() if edit else ():
+            schema.pop("default", None)
+
+        self.is_json = option == "json"
+        # Marshmallow refuses the blank that a browser sends for a field that was left alone.
+        as_browser = option == "form" and not is_marshmallow
+        slots = (_slot(key, schema, as_browser, tool, option) for key, schema in fields.items())
+        self._shape = Shape(input, None if self.is_json else tuple(slots), {})
+
+    def shape(self, *, sending: bool) -> Shape:
+        return replace(self._shape, labels=titles_in(self._shape.input.schema))
 
 
-def model_part(model: Any, tool: Definition, option: str) -> ModelPart:
-    if not is_model(model):
-        raise TypeError(f"The tool {tool.name!r} needs a pydantic model for {option!r}.")
-    try:
-        input = Input(model, tool.parameters)
-    except PydanticUserError as error:
-        raise TypeError(
-            f"The {option!r} of the tool {tool.name!r} cannot be described as JSON, so it cannot be"
-            " exposed. An agent cannot upload a file."
-        ) from error
-    if option == "json":
-        return ModelPart(Shape(input, None))
-    fields = input.schema["properties"].items()
-    return ModelPart(Shape(input, tuple(_slot(key, of, tool, option) for key, of in fields)))
+def is_described(model: Any) -> bool:
+    return is_model(model) or marshmallow.is_schema(model)
 
 
-def _slot(key: str, schema: Json, tool: Definition, option: str) -> Slot:
-    kind = schema["type"]
-    if "object" in (kind, schema.get("items", {}).get("type")):
+def _all_optional(model: Any) -> Any:
+    """A type with the model's fields, none of them required. The view applies the model's rules."""
+    fields = {}
+    if isinstance(model, type) and issubclass(model, BaseModel):
+        for name, info in model.model_fields.items():
+            about = Field(
+                title=info.title,
+                description=info.description,
+                validation_alias=info.validation_alias,
+                json_schema_extra=info.json_schema_extra,
+            )
+            fields[name] = Annotated[(info.annotation, *info.metadata, about)]
+    else:
+        for name, hint in get_type_hints(model, include_extras=True).items():
+            origin: Any = get_origin(hint)
+            fields[name] = get_args(hint)[0] if origin in (Required, NotRequired) else hint
+    return typed_dict("Changes", {name: NotRequired[hint] for name, hint in fields.items()})
+
+
+def _slot(key: str, schema: Json, as_browser: bool, tool: Definition, option: str) -> Slot:
+    kind = schema.get("type")
+    if "object" in (kind, schema.get("items", {}).get("type")) or "$ref" in schema:
         raise TypeError(
             f"The field {key!r} of the tool {tool.name!r} is nested, which {option!r} cannot"
             " carry. Flatten it, or use 'json'."
         )
     if kind == "array":
         return Slot(key, key, "many")
-    if kind == "boolean" and option == "form":
+    if kind == "boolean" and as_browser:
         return Slot(key, key, "check", "on")
     if kind == "boolean" and schema.get("default") is False:
         # Many views take any value of a flag for true, so false is sent by leaving it out.
         return Slot(key, key, "check", "true")
-    return Slot(key, key, "text" if option == "form" else "value")
+    return Slot(key, key, "text" if as_browser else "value")
 
 
 def _sendable(dumped: Any, given: Any) -> Any:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import uuid
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, NotRequired
 from urllib.parse import quote, unquote
 
@@ -23,17 +23,30 @@ _SAFE = "!$&'()*+,/:;=@"
 class Paths:
     """The rules of one view. A variable that only some of them have is optional."""
 
-    def __init__(self, rules: list[Rule], descriptions: Mapping[str, str]) -> None:
+    def __init__(
+        self, rules: list[Rule], descriptions: Mapping[str, str], from_page: Collection[str]
+    ) -> None:
         self._rules = [(rule, _converters(rule)) for rule in rules]
         self._converters = {name: kind for _, found in self._rules for name, kind in found.items()}
-        fields = {}
+        of_agent, of_page = {}, {}
         for name, converter in self._converters.items():
             in_all = all(name in found for _, found in self._rules)
-            fields[name] = _type(converter) if in_all else NotRequired[_type(converter)]
-        self.input = Input(typed_dict("Path", fields), descriptions)
+            if name in from_page:
+                of_page[name] = _type(converter)
+            else:
+                of_agent[name] = _type(converter) if in_all else NotRequired[_type(converter)]
+        #: The variables that the agent gives, and those that come from the person's page.
+        self.input = Input(typed_dict("Path", of_agent), descriptions)
+        self.page_input = Input(typed_dict("Page", of_page))
+
+    @property
+    def variables(self) -> Collection[str]:
+        return self._converters.keys()
 
     def build(self, values: Json) -> str:
-        """The path is written here, since an app's converter expects its own type and not text."""
+        """The path for these values. ``url_for`` cannot write it, because an app's converter
+        expects its own type, and the agent gives text.
+        """
         for rule, converters in self._rules:
             if converters.keys() == values.keys():
                 path = "".join(

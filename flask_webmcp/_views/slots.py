@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import datetime
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from werkzeug.datastructures import MultiDict
@@ -45,6 +46,30 @@ def encode(slots: tuple[Slot, ...], values: Json) -> Pairs:
 def decode(slots: tuple[Slot, ...], sent: MultiDict[str, str], prefix: str = "") -> Json:
     values = {slot.key: _decode(slot, sent, prefix + slot.name) for slot in slots}
     return {key: value for key, value in values.items() if value is not None}
+
+
+def only(slots: tuple[Slot, ...], changes: Json) -> tuple[Slot, ...]:
+    """The slots that an edit changes. ``changes`` has ``True``, or a group's changes, by key."""
+    return tuple(
+        replace(slot, children=only(slot.children, changes[slot.key]))
+        if slot.kind == "group" and isinstance(changes[slot.key], dict)
+        else slot
+        for slot in slots
+        if slot.key in changes
+    )
+
+
+def covers(slots: tuple[Slot, ...], name: str) -> bool:
+    """Whether a name in the HTML belongs to one of these slots."""
+    for slot in slots:
+        rest = name.removeprefix(slot.name) if name.startswith(slot.name) else None
+        if rest is None:
+            continue
+        if slot.kind == "group" and covers(slot.children, rest):
+            return True
+        if re.match(rf"{re.escape(slot.format)}\d", rest) if slot.kind == "list" else not rest:
+            return True
+    return False
 
 
 def _encode(slot: Slot, value: Any, prefix: str, path: str) -> Iterator[tuple[str, str]]:
@@ -104,6 +129,7 @@ def _mentions(slot: Slot, sent: MultiDict[str, str], name: str) -> bool:
 
 
 def parse_moment(slot: Slot, text: str) -> str:
+    """A date or time that is written in the form's format, in ISO 8601."""
     try:
         parsed = datetime.datetime.strptime(text, slot.format.replace("%-", "%"))
     except ValueError:

@@ -3,52 +3,37 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import lru_cache
 
-from flask import Flask, Request, Response, after_this_request
+from flask import Flask, Response
 
-from .. import _wire
-from .._calls.call import Call
 from .._envelope import Json
 from .._page.form_helpers import PERSON_SUBMITS
 from .._page.manifest import json_block, script_json, tools_in
 from .._settings import forms_on
-from .._views import landing as _landing
 from ._check import check_forms
 from ._scanner.scan import FormTool, scan_forms
-from ._submission import start_submission
 
 _END = re.compile(rb"</body\s*>\s*(</html\s*>\s*)?\Z", re.IGNORECASE)
 
 
-class Forms:
-    """Sees each request that is not a call of a function or an exposed view."""
+class FormAnnouncer:
+    """Sees each response for a person, before the app's ``after_request`` functions do."""
 
     def __init__(self, app: Flask) -> None:
         self.app = app
         self._warn_once = lru_cache(1024)(lambda text: app.logger.warning("%s", text))
 
-    def __call__(
-        self, request: Request, preprocess: Callable[[], object]
-    ) -> Call | Response | None:
-        if not forms_on(self.app):
-            return None
-        if _wire.FORM_KEY in request.environ and (call := start_submission(request)) is not None:
-            return call
-        after_this_request(self._annotate)
-        return _landing.show(self.app, request, preprocess)
-
-    def _annotate(self, response: Response) -> Response:
-        unreadable = response.is_streamed or response.direct_passthrough
-        if response.mimetype != "text/html" or unreadable or response.content_encoding:
-            return response
+    def __call__(self, app: Flask, response: Response) -> None:
+        if not forms_on(app) or response.mimetype != "text/html":
+            return
+        if response.is_streamed or response.direct_passthrough or response.content_encoding:
+            return
         try:
             self._add_block(response)
         except Exception as error:
             # The page works without its tools, so nothing here may break it.
-            self._warn_once(f"A page's forms were not scanned. {type(error).__name__}: {error}")
-        return response
+            self._warn_once(f"A page's forms were not scanned: {error!r}")
 
     def _add_block(self, response: Response) -> None:
         body, charset = response.get_data(), response.mimetype_params.get("charset", "utf-8")

@@ -1,24 +1,31 @@
-"""An annotated form that an agent submits. The runtime sends it as the browser would, marked."""
+"""An annotated form that an agent submits. The runtime sends it as the browser would, marked.
+
+Anyone can mark a request to any view in this way, so the answer holds only what the view's reply
+shows, and what the view gives to ``set_result``.
+"""
 
 from __future__ import annotations
 
 from contextlib import suppress
 from typing import Literal
-from urllib.parse import unquote, urljoin
+from urllib.parse import unquote
 
-from flask import Request, Response, abort, current_app
+from flask import Flask, Request, Response
 from pydantic import BaseModel, Field, ValidationError
 from werkzeug.routing import RequestRedirect
 
 from .. import _wire
-from .._calls import gate as _gate
-from .._calls.call import Call
-from .._definition import NAME, Definition
+from .._calls import gate
+from .._calls.call import Call, PageChange
+from .._calls.errors import redirect_of
+from .._definition import NAME, Definition, Effect
 from .._envelope import Json
+from .._registry import registry_of
 from .._schema import masked
-from .._views import landing as _landing
+from .._settings import forms_on
 from .._views.call import ViewCall
-from .._views.readers import redirect_of
+from .._views.follow import destination
+from .._views.readers.page_text import shows
 
 
 class _Marker(BaseModel):
@@ -28,58 +35,66 @@ class _Marker(BaseModel):
     fields: dict[str, Literal["string", "password", "number", "boolean", "array"]]
 
 
-def start_submission(request: Request) -> Call | None:
-    if request.method not in ("GET", "POST"):
-        return None
-    # The browser follows this redirect with the same method and body, and the view has not run.
-    if isinstance(request.routing_exception, RequestRedirect):
-        return None
+def read_marker(header: str) -> _Marker | None:
     try:
-        marker = _Marker.model_validate_json(unquote(request.headers[_wire.FORM]))
+        return _Marker.model_validate_json(unquote(header))
     except ValidationError:
-        abort(400)
-    return _Submission(marker, request)
+        return None
 
 
-class _Submission(ViewCall):
+def find_call(app: Flask, request: Request) -> Call | None:
+    header = request.environ.get(_wire.FORM_KEY)
+    if header is None or not forms_on(app) or request.method not in ("GET", "POST"):
+        return None
+    # The browser follows the router's redirect with the same method and body.
+    if isinstance(request.routing_exception, RequestRedirect) or _wire.TOOL_KEY in request.environ:
+        return None
+    marker = read_marker(header)
+    return None if marker is None else FormCall(app, marker, request)
+
+
+class FormCall(ViewCall):
     dotted_fields = False
 
-    def __init__(self, marker: _Marker, request: Request) -> None:
-        effect: Literal["read_only", "write"] = "read_only" if request.method == "GET" else "write"
-        super().__init__(Definition(name=marker.name, effect=effect), request)
+    def __init__(self, app: Flask, marker: _Marker, request: Request) -> None:
+        effect: Effect = "read_only" if request.method == "GET" else "write"
+        super().__init__(app, Definition(name=marker.name, effect=effect), request)
         self._fields = marker.fields
 
-    def admit(self) -> None:
+    def pass_gate(self) -> None:
+        gate.check_offered(self)
         request = self.request
         if request.mimetype != "multipart/form-data":
-            request.get_data()  # Keeps the raw body for a view that wants it.
+            request.get_data()  # This keeps the raw body for a view that wants it.
         sent = request.args if request.method == "GET" else request.form
         values = {name: _typed(kind, sent.getlist(name)) for name, kind in self._fields.items()}
         given = {name: value for name, value in values.items() if value is not None}
         passwords = [name for name, kind in self._fields.items() if kind == "password"]
-        self.input = masked(given, passwords)
-        _gate.admit(self, given, {})
+        self.accept(masked(given, passwords))
+        gate.admit(self, given, {})
 
-    def deliver(self, response: Response, envelope: Json) -> Json:
-        """Say where the person would have ended up, unless the answer itself moves the page."""
-        # A form carries its own token, so there is none to renew.
+    def state_outcome(self, outcome: Json) -> None:
+        """Ignore a result that the view meant for an exposed tool which ``when`` hides."""
+        registry = registry_of(self.app)
+        registry.complete()
+        exposed = registry.by_endpoint.get(self.request.endpoint or "", ())
+        if all(gate.is_offered(self.app, view.tool) for view in exposed):
+            super().state_outcome(outcome)
+
+    def may_quote(self, text: str, response: Response) -> bool:
+        # A flash that no page has shown yet is on its way to the person.
+        is_flashed = any(text in flash.text for flash in self.flashes)
+        is_page = response.mimetype == "text/html" and response.status_code not in (204, 205)
+        return (is_flashed and bool(redirect_of(response) or not is_page)) or shows(response, text)
+
+    def page_change(self, response: Response, envelope: Json) -> PageChange:
+        """Take the person where the form would have, unless the answer itself moves the page."""
+        # A form carries its own CSRF token, so there is none to renew.
         page = {key: value for key, value in envelope.get("_page", {}).items() if key != "csrf"}
-        if not page and self.verdict is None:
-            page = self._destination(response)
-        return {**envelope, "_page": page}
-
-    def _destination(self, response: Response) -> Json:
-        code = response.status_code
-        if code in (204, 205) or (code in (307, 308) and self.request.method != "GET"):
-            return {}
-        if location := redirect_of(response):
-            self.shows_flashes = True
-            return {"land": {"url": urljoin(self.url, location)}}
-        if self.request.method == "GET":
-            return {"land": {"url": self.url}}
-        self.shows_flashes = True
-        token = _landing.keep(current_app, self.request, response)
-        return {"land": {"url": self.url, "cookie": token}} if token else {}
+        if page or self.early_answer is not None:
+            return PageChange(page)
+        place, shows_flashes = destination(self, response)
+        return PageChange({"land": place} if place else {}, shows_flashes)
 
 
 def _typed(kind: str, values: list[str]) -> object:

@@ -11,7 +11,7 @@ from flask_wtf import FlaskForm
 from wtforms import validators as v
 
 from flask_webmcp import WebMCP, set_result, tool
-from flask_webmcp.declarative import _serve, scan_forms
+from flask_webmcp.declarative import scan_forms
 from tests.support import add_page, add_templates, html
 
 FORM = '<form toolname="find" tooldescription="Find."><input name=q></form>'
@@ -133,9 +133,11 @@ def test_flag_off_the_helpers_write_nothing_and_pages_are_untouched(bare_app):
 
 
 def test_flag_on_without_the_extra(bare_app, monkeypatch):
-    monkeypatch.setitem(sys.modules, _serve.__name__, None)
+    for name in [name for name in sys.modules if name.startswith("flask_webmcp.declarative")]:
+        monkeypatch.delitem(sys.modules, name)
+    monkeypatch.setitem(sys.modules, "regress", None)
     bare_app.config["WEBMCP_DECLARATIVE_FORMS"] = True
-    with pytest.raises(RuntimeError, match=r"pip install 'flask-webmcp\[declarative\]'"):
+    with pytest.raises(RuntimeError, match="'regress' is missing"):
         WebMCP(bare_app)
 
 

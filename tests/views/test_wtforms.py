@@ -6,7 +6,7 @@ import wtforms as w
 from flask import g, request
 from flask_login import login_required
 from flask_wtf import FlaskForm
-from flask_wtf.file import FileField, FileRequired
+from flask_wtf.file import FileField
 from wtforms import validators as v
 
 from flask_webmcp import expose
@@ -151,11 +151,6 @@ def test_a_factory_gives_each_request_its_own_choices(app, offer, tools):
     assert tools.call("it", {"room": "b"})["data"] == {"room": "'b'"}
 
 
-def test_a_required_upload_is_refused_at_set_up(offer):
-    with pytest.raises(TypeError, match="'photo' is a required file upload"):
-        offer(form_of(photo=FileField("Photo", [FileRequired()])))
-
-
 def test_each_entry_of_a_list_of_flask_forms_gets_its_token(offer, tools):
     offer(form_of(value=w.FieldList(w.FormField(form_of(city=w.StringField())))))
     answer = tools.call("it", {"value": [{"city": "A"}, {"city": "B"}]})
@@ -175,7 +170,9 @@ def test_a_factory_that_loads_a_record_runs_behind_the_views_decorators(app, cli
     def edit(id):
         return {"email": make().email.data}
 
-    refusal = client.post("/_webmcp/views/edit", json={"id": 1}, headers={"X-WebMCP-Tool": "edit"})
-    assert (refusal.json["status"], "private" in refusal.text) == ("unauthenticated", False)
+    headers = {"X-WebMCP-Tool": "edit", "X-WebMCP-Step": "prepare"}
+    for path in ("/_webmcp/views/edit", "/users/1"):
+        assert "private" not in client.post(path, json={"id": 1}, headers=headers).text
+    assert tools.call("edit", {"id": 1})["status"] == "unauthenticated"
     client.get("/login?as=someone")
     assert tools.call("edit", {"id": 1})["data"] == {"email": emails[1]}

@@ -1,35 +1,30 @@
-"""What a WTForms form says about its fields. WTForms is not imported: the app has done that."""
+"""WTForms. It is never imported here, since an app that has a form has done that."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import inspect
+import traceback
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
-from markupsafe import Markup
+from ..._text import plain_text
+
+#: How far above ``flash`` to look for a form. This covers the view and a helper or two.
+_MAX_FRAMES = 12
 
 
 def is_a(value: Any, *class_names: str) -> bool:
     """Whether an object or a class descends from one of these WTForms classes."""
-    kind = value if isinstance(value, type) else type(value)
+    kind = value if issubclass(type(value), type) else type(value)
     return any(
         base.__name__ in class_names and base.__module__.startswith("wtforms.")
         for base in kind.__mro__
     )
 
 
-def plain_text(text: object) -> str:
-    return text.striptags() if isinstance(text, Markup) else str(text or "")
-
-
 def validator(field: Any, *class_names: str) -> Any:
     return next((found for found in field.validators if is_a(found, *class_names)), None)
-
-
-def sentences(*parts: object) -> str:
-    texts = [text for part in parts if (text := plain_text(part).strip().rstrip(":*").strip())]
-    return " ".join(
-        text + "." if text[-1].isascii() and text[-1] not in ".?!" else text for text in texts
-    )
 
 
 def meaning(field: Any) -> Iterator[object]:
@@ -50,13 +45,26 @@ def meaning(field: Any) -> Iterator[object]:
         yield "Must be true"
 
 
-def errors_of(form: Any, *, dotted: bool) -> dict[str, str]:
-    """Messages by field: by its dotted path, or else by its name in the HTML."""
-    found = {}
+def forms_with_errors(values: Iterable[object]) -> list[Any]:
+    forms: list[Any] = [value for value in values if is_a(type(value), "BaseForm")]
+    return [form for form in forms if form.errors]
+
+
+def callers_forms_with_errors() -> list[Any]:
+    """The forms with errors among the local variables of the functions that led here.
+
+    WTForms sends no signal, so a view that flashes its errors and redirects shows its form nowhere
+    else. Validating a second form would run the app's validators twice.
+    """
+    frames = islice(traceback.walk_stack(inspect.currentframe()), _MAX_FRAMES)
+    return forms_with_errors(value for frame, _ in frames for value in frame.f_locals.values())
+
+
+def errors_of(form: Any, *, dotted: bool) -> Iterator[tuple[str, str]]:
+    """Each message with its field: the dotted path, or else the name in the HTML."""
     for path, name, messages in _errors(form, ()):
-        if messages:
-            found[".".join(path) if dotted else name] = " ".join(map(plain_text, messages))
-    return found
+        for message in messages:
+            yield ".".join(path) if dotted else name, plain_text(message)
 
 
 def has_csrf_error(form: Any) -> bool:

@@ -7,10 +7,10 @@ import re
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, quote, urlencode, urljoin, urlsplit
 
-from . import _wire
-from ._envelope import Json
-from ._page.manifest import included_names, manifests_in
-from ._views.readers import decoded
+from .. import _wire
+from .._envelope import Json
+from .._page.manifest import included_names, manifests_in
+from .._views.readers.page_text import decoded
 
 if TYPE_CHECKING:
     from flask.testing import FlaskClient
@@ -26,6 +26,7 @@ class Visit:
         self.url = self.response.request.url
         self.html = decoded(self.response)
         self.manifests = manifests_in(self.html) + self._manifests_of_scripts()
+        self.user: str = next((m["user"] for m in self.manifests if "user" in m), "")
         #: By name, each with the CSRF settings of its manifest.
         self.tools: dict[str, Json] = {}
         for manifest in self.manifests:
