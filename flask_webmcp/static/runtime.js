@@ -3,12 +3,12 @@
 // To follow a call, read these files of core/ in order: registration, calls, runs, writes, send, page.
 // The server joins this file and core/ into one module, by the rules in _page/joining.py.
 
-import { call, catchEarlySubmissions } from "./core/calls.js";
+import { call } from "./core/calls.js";
 import { emit, modelContext, safeDocument, unshadowed } from "./core/dom.js";
 import { cancelled, failure, isSuccess, notLoaded } from "./core/envelopes.js";
 import { watchHistory } from "./core/history.js";
 import { load } from "./core/lazy.js";
-import { offeredTools, onToolsChanged, readManifests, refreshAllManifests, watchManifests } from "./core/manifests.js";
+import { announceTools, offeredTools, onToolsChanged, readManifests, refreshAllManifests, watchManifests } from "./core/manifests.js";
 import { goTo, holdPage, isLeaving } from "./core/navigation.js";
 import { updateRegistrations } from "./core/registration.js";
 import { track, watchEdits } from "./core/runs.js";
@@ -18,7 +18,7 @@ import { watchTyping } from "./core/typing.js";
 import { deliver } from "./core/writes.js";
 
 // These are for the other folders here, which must not import from core/. They are not public.
-export { cancelled, deliver, failure, goTo, holdPage, isSuccess, load, notLoaded, postInput, sendRead, track };
+export { announceTools, cancelled, deliver, failure, goTo, holdPage, isSuccess, load, notLoaded, postInput, sendRead, track };
 export { isLeaving, modelContext, onToolsChanged, readManifests, safeDocument, StoredValue, unshadowed };
 
 async function start() {
@@ -30,7 +30,6 @@ async function start() {
   watchEdits();
   watchTyping();
   watchHistory();
-  catchEarlySubmissions();
   onToolsChanged(updateRegistrations);
   await watchManifests();
   emit("ready", {});

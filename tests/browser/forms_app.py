@@ -30,6 +30,11 @@ NOTE = """
   <button name=go value=yes>Send</button>
 </form>
 """
+ORDER = """
+<form method=post toolname=order tooldescription="Order." {{ attributes | safe }}>
+  {{ controls | safe }}
+</form>
+"""
 
 
 class Note(FlaskForm):
@@ -45,7 +50,7 @@ class Note(FlaskForm):
 def create_app(instance_path):
     app = Flask(__name__, instance_path=str(instance_path))
     app.config.update(SECRET_KEY="for tests", WEBMCP_DECLARATIVE_FORMS=True)
-    CSRFProtect(app)
+    csrf = CSRFProtect(app)
     WebMCP(app)
     add_login(app)
     add_node_modules(app)
@@ -73,6 +78,18 @@ def create_app(instance_path):
             head += '<script src="/npm/htmx2/dist/htmx.js"></script>'
         more = "hx-post=/htmx hx-target=#flashes" if kind == "htmx" else ""
         return html(NOTE, head, form=form, auto=kind != "manual", more=more)
+
+    @app.route("/order", methods=["GET", "POST"])
+    @csrf.exempt
+    def order():
+        """Show the form that a test has put in ``app.order``, and answer with what it sends."""
+        if request.method == "GET":
+            return html(
+                ORDER, "{{ webmcp_script() }}{{ head | safe }}", **{"head": "", **app.order}
+            )
+        received.append(request.form.to_dict(flat=False))
+        set_result(received[-1])
+        return "", 204
 
     def reply_to(text, kind):
         if text == "boom":

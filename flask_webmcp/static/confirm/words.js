@@ -1,4 +1,4 @@
-// The dialogs' own words. The translations are model-translated, and no native speaker has checked them.
+// The words of the dialogs and notices. The translations are model-translated, and no native speaker has checked them.
 
 import { safeDocument, unshadowed } from "../runtime.js";
 
@@ -20,6 +20,8 @@ const ENGLISH = {
   unknown: "What you confirmed may or may not have been done. Check before you try again.",
   agentWasTold: "The agent was told:",
   close: "Close",
+  formFailed: "That did not work. Try again in a moment.",
+  formUnanswered: "The site did not answer, so it may or may not have this form. It is safe to send it again unchanged.",
 };
 
 /** @typedef {typeof ENGLISH & {language: string}} Words */
@@ -45,6 +47,8 @@ const CATALOGUE = {
     unknown: "لا يُعرف هل نُفّذ الإجراء الذي أكّدته أم لا. تحقّق قبل إعادة المحاولة.",
     agentWasTold: "أُبلغ الوكيل بما يلي:",
     close: "إغلاق",
+    formFailed: "لم تنجح العملية. أعد المحاولة بعد قليل.",
+    formUnanswered: "لم يردّ الموقع، فلا يُعرف هل وصله هذا النموذج أم لا. يمكنك إرساله مرة أخرى بأمان دون تغييره.",
   },
   "zh-Hans": {
     confirmHeading: "智能体请求您确认",
@@ -64,6 +68,8 @@ const CATALOGUE = {
     unknown: "无法确定您确认的操作是否已执行。请先核实，再重试。",
     agentWasTold: "智能体收到的答复：",
     close: "关闭",
+    formFailed: "操作未能成功，请稍后重试。",
+    formUnanswered: "网站没有响应，无法确定是否已收到此表单。您可以不作修改，放心地再次提交。",
   },
   "zh-Hant": {
     confirmHeading: "AI 代理請求您確認",
@@ -83,6 +89,8 @@ const CATALOGUE = {
     unknown: "無法確定您確認的操作是否已執行。請先查證，再重試。",
     agentWasTold: "AI 代理收到的回覆：",
     close: "關閉",
+    formFailed: "操作未能成功，請稍後再試。",
+    formUnanswered: "網站沒有回應，無法確定是否已收到此表單。您可以不做修改，放心地再次送出。",
   },
 };
 

@@ -1,8 +1,7 @@
 // Where a call begins: it finds the tool, and hands the call to the code for that kind of tool.
 
-import { unshadowed } from "./dom.js";
 import { failure, notLoaded } from "./envelopes.js";
-import { isLoaded, load } from "./lazy.js";
+import { load } from "./lazy.js";
 import { offeredTools, refreshAllManifests } from "./manifests.js";
 import { track } from "./runs.js";
 import { postInput } from "./send.js";
@@ -44,15 +43,4 @@ function callServer(tool, input, signal) {
   /** @type {import("./writes.js").Steps} */
   const steps = async (sendReal) => (await load("views"))?.callView(tool, input, sendReal, signal) ?? notLoaded();
   return carryOut(tool, tool.url, input, steps, signal);
-}
-
-/** The browser offers form tools by itself, so an agent can submit one before the forms module has loaded. */
-export function catchEarlySubmissions() {
-  addEventListener("submit", (event) => {
-    if (isLoaded("forms") || !event.agentInvoked || event.defaultPrevented) return;
-    const form = /** @type {HTMLFormElement} */ (event.target);
-    if (!offeredTools.has(unshadowed(form).getAttribute("toolname") ?? "")) return;
-    event.preventDefault();
-    event.respondWith(load("forms").then((forms) => forms?.catchUp(event) ?? notLoaded()));
-  });
 }

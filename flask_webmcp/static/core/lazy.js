@@ -1,11 +1,6 @@
 // Loads the code that many pages never need: the dialogs, form tools and exposed views.
 
-/** @type {Set<string>} */
-const loaded = new Set();
 let failures = 0;
-
-/** @param {string} name */
-export const isLoaded = (name) => loaded.has(name);
 
 /**
  * @param {"confirm" | "forms" | "views"} name
@@ -14,9 +9,7 @@ export const isLoaded = (name) => loaded.has(name);
 export async function load(name) {
   try {
     // A browser remembers that an import failed, so the next try needs another URL.
-    const module = await import(`../${name}/${name}.js#${failures}`);
-    loaded.add(name);
-    return module;
+    return await import(`../${name}/${name}.js#${failures}`);
   } catch (error) {
     failures++;
     console.error(`WebMCP could not load ${name}.js:`, error);

@@ -66,6 +66,9 @@ export function onToolsChanged(listener) {
 /** Read the page's manifests, and keep up with the page from now on. */
 export async function watchManifests() {
   new MutationObserver(scan).observe(document, { childList: true, subtree: true });
+  // A script may withdraw a form's tool, and a morphing swap puts back the attribute that we renamed.
+  const attributeFilter = ["toolname", "tooldescription"];
+  new MutationObserver(announceTools).observe(document, { attributeFilter, subtree: true });
   window.navigation?.addEventListener("navigatesuccess", scan);
   addEventListener("pageshow", (event) => {
     if (event.persisted) refreshUserManifests();
@@ -77,7 +80,7 @@ export async function watchManifests() {
     await Promise.all(scanned.blocks.map((block) => block.refresh()));
     takeUserFrom(scanned.blocks.filter((block) => block.manifest.page));
   }
-  await announce();
+  await announceTools();
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   if (visit?.type === "back_forward") refreshUserManifests();
 }
@@ -95,7 +98,7 @@ export function keepManifestsAtAddress() {
 /** @param {Block[]} blocks */
 async function refresh(blocks) {
   await Promise.all(blocks.map((block) => block.refresh()));
-  await announce();
+  await announceTools();
 }
 
 function scan() {
@@ -110,7 +113,7 @@ function scan() {
   for (const block of leftBehind) block.path = block.manifest.page = location.pathname;
   if (leftBehind.length) setTimeout(refreshAllManifests);
   else if (before.blocks.length) setTimeout(refreshUserManifests);
-  announce();
+  announceTools();
 }
 
 /** Find the manifests and annotated forms that are in the page now. */
@@ -150,7 +153,7 @@ function takeUserFrom(blocks) {
 }
 
 /** Work out the tools from the manifests, and tell the listeners. The first tool of a name wins. */
-async function announce() {
+export async function announceTools() {
   const forms = scanned.elements.map((element) => unshadowed(element).getAttribute("toolname"));
   offeredTools.clear();
   for (const { tools, csrf } of readManifests()) {

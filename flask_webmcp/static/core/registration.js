@@ -2,6 +2,7 @@
 
 import { call } from "./calls.js";
 import { modelContext } from "./dom.js";
+import { takeOverForms } from "./form-tools.js";
 import { load } from "./lazy.js";
 import { offeredTools } from "./manifests.js";
 import { runsOf } from "./runs.js";
@@ -15,6 +16,8 @@ const registered = new Map();
 export async function updateRegistrations() {
   const context = modelContext();
   if (!context) return;
+  // A polyfill frees a form's name in a mutation observer, which runs before this continues.
+  if (takeOverForms()) await Promise.resolve();
   for (const [name, { definition }] of registered) {
     if (definition !== JSON.stringify(offeredTools.get(name))) unregister(context, name);
   }
@@ -30,12 +33,9 @@ async function register(context, tool) {
   const { name } = tool;
   const control = new AbortController();
   registered.set(name, { definition: JSON.stringify(tool), control });
+  // The forms module keeps the tool's schema up to date, so it is needed before the first call.
+  if (tool.form) load("forms");
   try {
-    if (tool.form) {
-      const forms = await load("forms");
-      if (!forms) throw new Error("The forms module did not load.");
-      if (forms.isNative) return;
-    }
     /** @type {(input: Json, options: Json) => Promise<Json>} */
     const execute = (input, options) => call(name, input, options);
     await context.registerTool({ ...tool, execute }, { signal: control.signal });

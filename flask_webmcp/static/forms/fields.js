@@ -1,198 +1,150 @@
-// Reads, writes and checks a form's fields. A field is the controls that share a name, and its
-// value is the list of texts that it would submit.
+// Reads and writes a form's fields.
+//
+// A field is the list of controls that share a name, and is one parameter of the tool. Its value is
+// the list of texts that it would submit.
 
-/** @typedef {any[]} Field */
-
-const VALUELESS = ["button", "fieldset", "file", "image", "output", "reset", "submit"];
-const NEVER_READONLY = [...VALUELESS, "checkbox", "color", "hidden", "radio", "range"];
-const FORMATS = {
-  color: "a colour as #rrggbb",
-  date: "a date as YYYY-MM-DD",
-  "datetime-local": "a date and time as YYYY-MM-DDTHH:MM",
-  month: "a month as YYYY-MM",
-  number: "a number",
-  range: "a number that the slider can take",
-  time: "a time as HH:MM",
-  week: "a week as YYYY-Www",
-};
-
-/** @type {(control: any) => boolean} */
-const isCheckable = ({ type }) => type === "checkbox" || type === "radio";
-
-/** The options, radio buttons or checkboxes to choose from. @type {(field: Field) => any[] | null} */
-const choicesOf = (field) =>
-  field[0].options ? [...field[0].options] : isCheckable(field[0]) ? field : null;
-
-/** The property that says if a choice is made. @type {(field: Field, ofDefault: boolean) => string} */
-const flagOf = ([{ options }], ofDefault) =>
-  ofDefault ? (options ? "defaultSelected" : "defaultChecked") : options ? "selected" : "checked";
+import { unshadowed } from "../runtime.js";
 
 /**
- * The fields that Chromium lets an agent set.
+ * An input, select or textarea. Its `type` says which, so it is typed as having the members of all.
+ * @typedef {HTMLInputElement & Pick<HTMLSelectElement, "options">} Control
+ */
+/** @typedef {Control[]} Field */
+
+const WITHOUT_A_VALUE = ["button", "fieldset", "file", "image", "output", "reset", "submit"];
+const NEVER_READONLY = [...WITHOUT_A_VALUE, "checkbox", "color", "hidden", "radio", "range"];
+
+/** @param {Control} control */
+export const isCheckable = ({ type }) => type === "checkbox" || type === "radio";
+
+/** @type {(one: string[], other: string[]) => boolean} */
+export const areEqual = (one, other) => JSON.stringify(one.toSorted()) === JSON.stringify(other.toSorted());
+
+/**
+ * Return every control of a form, whether or not an agent can set it.
+ * @param {HTMLFormElement} form
+ */
+export const controlsOf = (form) => /** @type {Control[]} */ ([...unshadowed(form).elements]);
+
+/**
+ * Return the fields that an agent can set now, by name. The rules are those of the server's scanner.
  * @param {HTMLFormElement} form
  * @returns {Map<string, Field>}
  */
 export function fieldsOf(form) {
-  const usable = [...form.elements].filter(
+  const usable = controlsOf(form).filter(
     (control) =>
-      control.type &&
+      control.matches("button, fieldset, input, output, select, textarea") &&
       !control.matches(":disabled") &&
       (!control.readOnly || NEVER_READONLY.includes(control.type)),
   );
-  const isSettable = ([first, ...others]) => {
-    if (others.length) return isCheckable(first) && others.every(({ type }) => type === first.type);
-    if (first.type === "hidden") return Boolean(first.getAttribute("toolparamdescription"));
-    return !VALUELESS.includes(first.type);
-  };
-  const groups = Map.groupBy(usable, ({ name }) => name.trim());
+  const groups = Map.groupBy(usable, (control) => control.name.trim());
   return new Map([...groups].filter(([name, field]) => name && isSettable(field)));
 }
 
-/** @type {(field: Field) => "array" | "boolean" | "number" | "password" | "string"} */
+/** @param {Field} field */
+function isSettable([first, ...others]) {
+  if (others.length) return isCheckable(first) && others.every(({ type }) => type === first.type);
+  if (first.type === "hidden") return Boolean(first.getAttribute("toolparamdescription"));
+  return !WITHOUT_A_VALUE.includes(first.type);
+}
+
+/**
+ * Return the JSON type of a field's parameter, or "password" for a string that must be masked.
+ * @param {Field} field
+ */
 export function kindOf(field) {
   const [{ type }] = field;
   if (type === "checkbox") return field.length > 1 ? "array" : "boolean";
   if (type === "select-multiple") return "array";
   if (type === "number" || type === "range") return "number";
-  return type === "password" ? type : "string";
-}
-
-/** @type {(field: Field, ofDefault?: boolean) => string[]} */
-export function read(field, ofDefault = false) {
-  const choices = choicesOf(field);
-  if (!choices) return [ofDefault ? field[0].defaultValue : field[0].value];
-  const chosen = choices.filter((choice) => choice[flagOf(field, ofDefault)]);
-  const isDropDown = field[0].type === "select-one" && field[0].size < 2;
-  const first = isDropDown ? choices.filter(({ disabled }) => !disabled).slice(0, 1) : [];
-  return (chosen.length ? chosen : first).map(({ value }) => value);
-}
-
-/** @type {(field: Field, texts: string[], asDefault?: boolean) => void} */
-export function write(field, texts, asDefault = false) {
-  const choices = choicesOf(field);
-  if (!choices) field[0][asDefault ? "defaultValue" : "value"] = texts[0] ?? "";
-  for (const choice of choices ?? []) {
-    choice[flagOf(field, asDefault)] = texts.includes(choice.value);
-  }
-}
-
-/** Write a value, and tell the page's scripts of it. @type {(field: Field, texts: string[]) => void} */
-export function fill(field, texts) {
-  if (String(read(field)) === String(texts)) return;
-  write(field, texts);
-  const control = field.find(({ checked }) => checked) ?? field[0];
-  for (const type of ["input", "change"]) control.dispatchEvent(new Event(type, { bubbles: true }));
+  return type === "password" ? "password" : "string";
 }
 
 /**
- * Whether nobody has set a field since it was parsed or reset, not even to the value it had. Only
- * such a field follows a change to its default.
+ * Return a field's options, radio buttons or checkboxes, or null if its value is typed.
  * @param {Field} field
- * @param {string[]} other A value that the field can take and does not have.
+ * @returns {(Control | HTMLOptionElement)[] | null}
  */
-export function isPristine(field, other) {
-  const [control] = field;
-  const choices = choicesOf(field);
-  const [live, initial] = choices
-    ? [flagOf(field, false), flagOf(field, true)]
-    : ["value", "defaultValue"];
-  const probed = choices?.find((choice) => choice[live]) ?? choices?.[0] ?? control;
-  const [size, before, ownDefault] = [control.getAttribute("size"), probed[live], probed[initial]];
-  // A drop-down would choose its first option by itself. A list box does not.
-  if (control.options) control.size = 2;
-  probed[initial] = before;
-  probed[initial] = choices ? !before : (other[0] ?? "");
-  const follows = probed[live] !== before;
-  probed[initial] = ownDefault;
-  if (size === null) control.removeAttribute("size");
-  else control.setAttribute("size", size);
-  return follows;
-}
-
-/** The form's values as an agent writes them. @type {(form: HTMLFormElement) => object} */
-export function inputOf(form) {
-  const entries = [...fieldsOf(form)].map(([name, field]) => {
-    const [texts, kind] = [read(field), kindOf(field)];
-    if (kind === "boolean") return [name, texts.length > 0];
-    if (!texts.some(Boolean)) return [];
-    return [name, { array: texts, number: Number(texts[0]) }[kind] ?? texts[0]];
-  });
-  return Object.fromEntries(entries.filter((entry) => entry.length));
+export function choicesOf(field) {
+  if (field[0].options) return [...field[0].options];
+  return isCheckable(field[0]) ? field : null;
 }
 
 /**
- * An agent's value as a field's texts, or else a message that says how to mend it.
+ * Return a field's present value.
  * @param {Field} field
- * @param {unknown} value
- * @returns {string[] | string}
+ * @returns {string[]}
  */
-export function textsFor(field, value) {
-  const [[control], kind] = [field, kindOf(field)];
-  if (kind === "boolean") {
-    const word = String(value).trim().toLowerCase();
-    return word === "true" ? [control.value] : word === "false" ? [] : "Give true or false.";
-  }
-  const items = kind === "array" ? unpacked(value) : [value];
-  if (!Array.isArray(items)) return "Give a list.";
-  if (items.some((item) => typeof item === "object")) return "Give text or a number.";
-  const texts = items.map(String);
-
-  const choices = choicesOf(field);
-  if (choices) {
-    const known = (text) => choices.some((choice) => choice.value === text);
-    return texts.every(known) ? texts : chooseFrom(choices);
-  }
-  if (!(control.type in FORMATS)) {
-    const fits = control.type === "textarea" || !/[\r\n]/.test(texts[0]);
-    return fits ? texts : "Give one line of text.";
-  }
-  const text = texts[0].trim();
-  const { value: kept } = Object.assign(control.cloneNode(), { value: text });
-  const survives = { range: Number(kept) === Number(text), color: kept === text.toLowerCase() };
-  return (survives[control.type] ?? (kept || !text)) ? [kept] : `Give ${FORMATS[control.type]}.`;
+export function read(field) {
+  const chosen = choicesOf(field)?.filter((choice) => choice.matches(":checked"));
+  return (chosen ?? field).map((choice) => choice.value);
 }
 
 /**
- * What is wrong with a form, by field. A browser checks lengths and disabled options only as a
- * person types and chooses, so those are checked here for what the agent gave.
+ * Return the value that the server rendered a field with.
+ * @param {Field} field
+ */
+export function readDefault(field) {
+  const form = document.createElement("form");
+  const copies = field.map((control) => /** @type {Control} */ (control.cloneNode(true)));
+  unshadowed(form).append(...copies);
+  unshadowed(form).reset();
+  return read(copies);
+}
+
+/**
+ * Give a field a value, and send the events that the page's scripts would get from a person.
+ * @param {Field} field
+ * @param {string[]} texts
+ */
+export function write(field, texts) {
+  if (areEqual(read(field), texts)) return;
+  const [first] = field;
+  if (first.type === "radio") {
+    const chosen = field.find((radio) => texts.includes(radio.value));
+    if (chosen) change(chosen, { checked: true });
+    else for (const radio of field.filter(({ checked }) => checked)) change(radio, { checked: false });
+  } else if (first.type === "checkbox") {
+    const wrong = field.filter((box) => box.checked !== texts.includes(box.value));
+    for (const box of wrong) change(box, { checked: texts.includes(box.value) });
+  } else if (first.options) {
+    select(first, texts);
+    change(first, {});
+  } else {
+    change(first, { value: texts[0] });
+  }
+}
+
+/**
+ * @param {Control} control
+ * @param {string[]} texts
+ */
+function select(control, texts) {
+  const options = [...control.options];
+  control.options.selectedIndex = -1;
+  for (const text of texts) {
+    const matching = options.filter((option) => option.value === text);
+    const option = matching.find((each) => each.matches(":enabled")) ?? matching[0];
+    if (option) option.selected = true;
+  }
+}
+
+/**
+ * @param {Control} control
+ * @param {{value?: string, checked?: boolean}} properties
+ */
+function change(control, properties) {
+  // React puts setters of its own on a control, and ignores a change that was made through them.
+  Object.assign(unshadowed(control), properties);
+  control.dispatchEvent(new Event("input", { bubbles: true, composed: true }));
+  control.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+/**
+ * Return the form's present value as text, to tell whether it has changed.
  * @param {HTMLFormElement} form
- * @param {Iterable<string>} given The names that the agent gave.
- * @param {boolean} whole Also check the rest of the form, as submitting it does.
- * @returns {Map<string, string>}
  */
-export function faultsOf(form, given, whole) {
-  const fields = fieldsOf(form);
-  const filled = [...given].flatMap((name) => fields.get(name) ?? []);
-  const faults = new Map();
-  for (const control of form.hasAttribute("novalidate") ? [] : whole ? form.elements : filled) {
-    if (control.willValidate && !control.validity.valid) {
-      faults.set(control.name.trim(), control.validationMessage);
-    }
-  }
-  for (const { name, type, value, maxLength, minLength, options, selectedOptions } of filled) {
-    const note = (message) => faults.set(name.trim(), message);
-    if (options && [...selectedOptions].some(isOff)) note(chooseFrom([...options]));
-    if (options || type in FORMATS || isCheckable({ type })) continue;
-    if (maxLength >= 0 && value.length > maxLength) note(`Give at most ${maxLength} characters.`);
-    if (value && value.length < minLength) note(`Give at least ${minLength} characters.`);
-  }
-  return faults;
-}
-
-/** @type {(choice: any) => boolean} */
-const isOff = (choice) => choice.disabled || choice.parentElement.matches("optgroup[disabled]");
-
-/** @type {(choices: any[]) => string} */
-function chooseFrom(choices) {
-  const values = choices.filter((choice) => !isOff(choice)).map(({ value }) => `'${value}'`);
-  return `Give one of: ${values.slice(0, 30).join(", ")}${values.length > 30 ? ", …" : "."}`;
-}
-
-/** Agents often send a list as a JSON string. @type {(value: unknown) => unknown} */
-function unpacked(value) {
-  try {
-    return typeof value === "string" ? JSON.parse(value) : value;
-  } catch {
-    return value;
-  }
+export function snapshotOf(form) {
+  return JSON.stringify([...fieldsOf(form)].map(([name, field]) => [name, read(field)]));
 }

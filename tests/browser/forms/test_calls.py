@@ -1,68 +1,9 @@
-"""Annotated forms, as Chromium's own form tools and in a browser that has only registerTool."""
+"""A call of a form's tool: what the agent is told, and what the person sees."""
 
 import pytest
-from playwright.sync_api import Error, expect
+from playwright.sync_api import expect
 
-from tests.browser.forms_app import create_app
-
-# Chromium 156 has no switch for form tools alone, so this stands in for a browser without them.
-ONLY_REGISTER_TOOL = """{
-    const tools = new Map();
-    document.modelContext = {
-        async registerTool(tool, {signal}) {
-            if (tools.has(tool.name)) throw new DOMException("Duplicate tool name");
-            tools.set(tool.name, tool);
-            signal.addEventListener("abort", () => tools.delete(tool.name));
-        },
-        getTools: async () => [...tools.values()],
-        executeTool: async (tool, input, {signal}) =>
-            JSON.stringify(await tool.execute(input, {signal})),
-    };
-}"""
 BLANK = {"author": "", "go": "yes"}
-
-
-@pytest.fixture(params=["native", "registerTool"])
-def kind(request):
-    return request.param
-
-
-@pytest.fixture
-def page(request, kind):
-    browser = request.getfixturevalue("browser" if kind == "native" else "plain_browser")
-    with browser.new_context() as context:
-        context.set_default_timeout(15_000)
-        if kind == "registerTool":
-            context.add_init_script(ONLY_REGISTER_TOOL)
-        yield context.new_page()
-
-
-@pytest.fixture
-def app(tmp_path):
-    return create_app(tmp_path)
-
-
-@pytest.fixture
-def visit(app, serve, page):
-    site = serve(app)
-
-    def visit(path):
-        page.goto(site + path)
-        page.wait_for_load_state("networkidle")
-
-    return visit
-
-
-@pytest.fixture
-def call(page, agent):
-    """Call a form's tool, and wait for the page that follows."""
-
-    def call(name, input):
-        with page.expect_navigation():
-            answer = agent.call(name, input)
-        return answer
-
-    return call
 
 
 def test_a_get_form(app, visit, call, page, errors):
@@ -237,9 +178,27 @@ def test_values_do_not_leak_within_a_page(app, visit, agent, page):
 def test_what_the_person_typed_stays(app, visit, agent, page):
     visit("/auto")
     page.fill("#author", "Me")
-    for input in ({}, {"author": "Agent"}, {}):
-        agent.call("note", {"text": "quiet", **input})
+    inputs = ({}, {"author": "Agent"}, {})
+    answers = [agent.call("note", {"text": "quiet", **input}) for input in inputs]
     assert [note["author"] for note in app.received] == ["Me", "Agent", "Me"]
+    assert [answer["input"]["author"] for answer in answers] == ["Me", "Agent", "Me"]
+
+
+def test_the_answer_shows_what_the_person_typed_over_an_agents_value(app, visit, call, page):
+    visit("/search")
+    call("search", {"q": "a", "tag": "red"})
+    page.wait_for_load_state("networkidle")
+    page.fill("[name=tag]", "")
+    page.fill("[name=tag]", "red")
+    assert call("search", {"q": "b"})["input"]["tag"] == app.received[-1]["tag"] == "red"
+
+
+def test_a_password_leaves_the_form_and_is_not_stored(show, agent, page):
+    show("<input name=secret type=password><input name=plain>")
+    answer = agent.call("order", {"secret": "hunter2", "plain": "a"})
+    assert answer["data"] == {"secret": ["hunter2"], "plain": ["a"]}
+    assert page.input_value("[name=secret]") == ""
+    assert "hunter2" not in str(answer["input"]) + page.evaluate("JSON.stringify(sessionStorage)")
 
 
 @pytest.mark.parametrize(
@@ -260,22 +219,87 @@ def test_limits_that_bind_a_person_bind_the_agent(
 
 
 @pytest.mark.parametrize(("input", "field"), [({"q": "a", "zz": 1}, "zz"), ({"tag": "a"}, "q")])
-def test_input_that_the_browser_refuses(app, visit, agent, call, kind, input, field):
+def test_refused_input_leaves_nothing_for_the_next_call(app, visit, agent, call, input, field):
     visit("/search")
-    if kind == "native":
-        with pytest.raises(Error, match=rf'"{field}"|{field}: '):
-            agent.call("search", input)
-    else:
-        assert list(agent.call("search", input)["fields"]) == [field]
+    assert list(agent.call("search", input)["fields"]) == [field]
     assert call("search", {"q": "b"})["input"] == {"q": "b", "size": "s", "exact": False}
 
 
-@pytest.mark.parametrize("kind", ["native"])
 def test_a_call_that_comes_before_the_forms_module(app, serve, agent, page):
     held = []
     page.route("**/forms.js*", lambda route: held.append(route))
     page.goto(serve(app) + "/auto")
     started = agent.start("note", {"text": "quiet"})
-    expect(page.locator("#text")).to_have_value("quiet")
+    while not held:
+        page.wait_for_timeout(20)
     held[0].continue_()
     assert (agent.finish(started)["status"], len(app.received)) == ("ok", 1)
+
+
+def lose_the_next_reply(page, pattern):
+    def lose(route):
+        route.fetch()
+        route.abort()
+
+    page.route(pattern, lose, times=1)
+
+
+def test_the_person_is_told_of_a_lost_reply_and_sending_again_writes_once(app, visit, agent, page):
+    visit("/manual")
+    started = agent.start("note", {"text": "hello"})
+    page.wait_for_selector("form[data-webmcp-filled]")
+    lose_the_next_reply(page, "**/manual")
+    page.click("button")
+    assert agent.finish(started)["status"] == "unknown_outcome"
+    expect(page.get_by_role("alert")).to_contain_text("It is safe to send it again")
+
+    page.click("button")
+    page.wait_for_url("**/manual?done")
+    assert app.received == [{"text": "hello", **BLANK}]
+
+
+def test_the_person_and_then_the_agent_retry_a_lost_write(app, show, agent, page):
+    show("<input name=secret type=password><button>Send</button>")
+    lose_the_next_reply(page, "**/order")
+    assert agent.call("order", {"secret": "a"})["status"] == "unknown_outcome"
+    with page.expect_response("**/order"):
+        page.click("button")
+    expect(page.get_by_role("alert")).to_have_count(0)
+    expect(page.locator("input")).to_have_value("")
+    assert agent.call("order", {"secret": "a"})["status"] == "ok"
+    assert app.received == [{"secret": ["a"]}]
+
+
+def test_another_button_after_a_lost_reply_is_another_write(app, show, agent, page):
+    show("<input name=a><button name=do value=save>Save</button><button name=do value=send>Send")
+    lose_the_next_reply(page, "**/order")
+    agent.call("order", {"a": "1"})
+    with page.expect_response("**/order"):
+        page.click("[value=send]")
+    assert [each["do"] for each in app.received] == [["save"], ["send"]]
+
+
+def test_the_person_is_told_of_a_failed_read_in_the_pages_language(visit, agent, page):
+    visit("/search")
+    page.evaluate("document.documentElement.lang = 'zh-CN'")
+    page.route("**/search?*", lambda route: route.abort())
+    assert agent.call("search", {"q": "a"})["status"] == "unavailable"
+    expect(page.get_by_role("alert")).to_contain_text("请稍后重试")
+
+
+def test_a_second_call_replaces_one_that_waits(app, visit, agent, page):
+    visit("/manual")
+    first = agent.start("note", {"text": "first", "author": "A"})
+    page.wait_for_selector("form[data-webmcp-filled]")
+    second = agent.start("note", {"text": "quiet"})
+    assert agent.finish(first)["status"] == "cancelled"
+    page.click("form[data-webmcp-filled] button")
+    assert agent.finish(second)["input"] == {"text": "quiet", "urgent": False}
+
+
+@pytest.mark.parametrize("method", ["reset", "remove"])
+def test_a_waiting_call_ends_with_its_form(visit, agent, page, method):
+    visit("/manual")
+    started = agent.start("note", {"text": "hello"})
+    page.locator("form[data-webmcp-filled]").evaluate(f"form => form.{method}()")
+    assert agent.finish(started)["status"] == "cancelled"

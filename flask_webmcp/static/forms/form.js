@@ -1,0 +1,44 @@
+// Reads what a form's markup says about its tool.
+//
+// A field can have any name, and it hides the form's property of that name. So a form's properties
+// and methods are always reached through `unshadowed`.
+
+import { safeDocument, unshadowed } from "../runtime.js";
+
+/** @typedef {HTMLButtonElement | HTMLInputElement} Button */
+
+/**
+ * Return the form behind a tool. If several forms have the name, it is the first with a description.
+ * @param {string} name
+ * @returns {HTMLFormElement | null}
+ */
+export function formNamed(name) {
+  return safeDocument.querySelector(`form[toolname="${name}"]:is([tooldescription], [data-webmcp-description])`);
+}
+
+/** @param {HTMLFormElement} form */
+export const toolNameOf = (form) => unshadowed(form).getAttribute("toolname") ?? "";
+
+/** @param {HTMLFormElement} form */
+export const hasAutosubmit = (form) => unshadowed(form).hasAttribute("toolautosubmit");
+
+/**
+ * Return the first submit button that can be pressed.
+ * @param {HTMLFormElement} form
+ * @returns {Button | null}
+ */
+export function submitButtonOf(form) {
+  // A form's list of elements leaves out image buttons, so the whole page is searched.
+  const candidates = /** @type {NodeListOf<Button>} */ (safeDocument.querySelectorAll(":is(button, input):enabled"));
+  return [...candidates].find((button) => button.form === form && ["submit", "image"].includes(button.type)) ?? null;
+}
+
+/**
+ * Return one of the form's attributes, or the button's own version of it. It is null if both lack it.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ * @param {"action" | "enctype" | "method" | "novalidate" | "target"} name
+ */
+export function settingOf(form, button, name) {
+  return button?.getAttribute(`form${name}`) ?? unshadowed(form).getAttribute(name);
+}

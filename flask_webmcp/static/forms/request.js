@@ -1,0 +1,73 @@
+// Builds the request that the browser would make for a form, and the marker that makes it a call.
+
+import { safeDocument } from "../runtime.js";
+import { fieldsOf, kindOf, read, snapshotOf } from "./fields.js";
+import { settingOf, toolNameOf } from "./form.js";
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ */
+export function toolOf(form, button) {
+  const isPost = settingOf(form, button, "method")?.toLowerCase() === "post";
+  return { name: toolNameOf(form), effect: isPost ? "write" : "read_only" };
+}
+
+/**
+ * Return the form's present values as an agent would write them.
+ * @param {HTMLFormElement} form
+ * @returns {Json}
+ */
+export function inputOf(form) {
+  const entries = [];
+  for (const [name, field] of fieldsOf(form)) {
+    const texts = read(field);
+    const kind = kindOf(field);
+    if (kind === "boolean") entries.push([name, texts.length > 0]);
+    else if (kind === "array" && texts.length) entries.push([name, texts]);
+    else if (texts[0]) entries.push([name, kind === "number" ? Number(texts[0]) : texts[0]]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/**
+ * Return the request that submits a form, or null if only the browser can make it.
+ * @param {HTMLFormElement} form
+ * @param {HTMLElement | null} button
+ * @returns {Json | null}
+ */
+export function requestFor(form, button) {
+  const method = settingOf(form, button, "method")?.toLowerCase();
+  const encoding = settingOf(form, button, "enctype")?.toLowerCase();
+  const url = URL.parse(settingOf(form, button, "action") || location.href, safeDocument.baseURI);
+  if (url?.origin !== location.origin || method === "dialog") return null;
+  if (method === "post" && encoding === "text/plain") return null;
+
+  const data = new FormData(form, button);
+  const pairs = new URLSearchParams([...data].map((pair) => pair.map(asText)));
+  if (method !== "post") url.search = String(pairs);
+  return {
+    url: url.href,
+    method: method === "post" ? "POST" : "GET",
+    body: method !== "post" ? null : encoding === "multipart/form-data" ? data : pairs,
+    tool: toolOf(form, button),
+    target: settingOf(form, button, "target"),
+    kinds: Object.fromEntries([...fieldsOf(form).values()].map((field) => [field[0].name, kindOf(field)])),
+    // Two submissions are the same write if these are equal. Hidden fields hold tokens that change, so the
+    // page's address stands for them.
+    identity: [location.pathname, location.search, button?.getAttribute("name"), button?.getAttribute("value"), snapshotOf(form)],
+  };
+}
+
+/** @param {string | File} value */
+function asText(value) {
+  return (typeof value === "string" ? value : value.name).replace(/\r\n?|\n/g, "\r\n");
+}
+
+/**
+ * Return the `X-WebMCP-Form` header. It names the tool's fields, as the server keeps no record of them.
+ * @param {Json} request From `requestFor`.
+ */
+export async function markerFor({ tool, kinds }) {
+  return encodeURIComponent(JSON.stringify({ name: tool.name, fields: kinds }));
+}

@@ -1,0 +1,55 @@
+// Sends a form's request, and arranges what the person sees next: the page that follows, or a notice.
+
+import { deliver, goTo, isSuccess, safeDocument } from "../runtime.js";
+import { removeNotice, showNotice } from "./feedback.js";
+import { markerFor } from "./request.js";
+
+/** @type {WeakSet<HTMLFormElement>} */
+const formsInDoubt = new WeakSet();
+
+/**
+ * Return whether the form's last POST may have run without its reply arriving.
+ * @param {HTMLFormElement} form
+ */
+export const isInDoubt = (form) => formsInDoubt.has(form);
+
+/**
+ * @param {HTMLFormElement} form
+ * @param {Json} request From `requestFor`.
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{reply: Json, landing?: string}>} The envelope, and the URL that the person goes to.
+ */
+export async function send(form, request, signal) {
+  const { tool, identity, url, method, body } = request;
+  removeNotice(form);
+  const headers = { Accept: "text/html,*/*;q=0.8", "X-WebMCP-Form": await markerFor(request) };
+  // The server answers the app's own redirects with envelopes. One that arrives here is the router's.
+  const reply = await deliver(tool, { identity }, { url, method, body, headers, redirect: "follow" }, signal);
+
+  const { land, ...page } = reply._page ?? {};
+  const landing = land && URL.parse(land.url, location.href);
+  if (page.settled || isSuccess(reply)) formsInDoubt.delete(form);
+  else if (reply.status === "unknown_outcome") formsInDoubt.add(form);
+
+  if (landing?.protocol.startsWith("http")) {
+    landing.hash ||= new URL(url).hash;
+    const leave = () => goToLanding(landing, land.cookie, request.target);
+    return { reply: { ...reply, _page: { ...page, land: leave } }, landing: landing.href };
+  }
+  const pageShowsIt = page.show?.length || page.navigate || page.reload;
+  if (!isSuccess(reply) && reply.status !== "cancelled" && !pageShowsIt) {
+    showNotice(form, isInDoubt(form) || reply.status === "unknown_outcome" ? "formUnanswered" : "formFailed");
+  }
+  return { reply: { ...reply, _page: page } };
+}
+
+/**
+ * @param {URL} url
+ * @param {string | undefined} cookie Makes the server answer with the page that the POST rendered.
+ * @param {string | null} target The form's `target` attribute.
+ */
+function goToLanding(url, cookie, target) {
+  if (cookie) safeDocument.cookie = `${cookie}; path=/; max-age=60; samesite=strict`;
+  // If the browser blocks the new window, the page is shown in this one.
+  if (!target || !open(url, target)) goTo(url);
+}

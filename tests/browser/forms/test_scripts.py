@@ -1,0 +1,198 @@
+"""Forms that the page's own scripts submit or change."""
+
+import pytest
+from playwright.sync_api import expect
+
+NAME = "<input name=name><button>Send</button>"
+SIZES = "<select name=size {}><option>s<option>m</select>"
+LATER = "event.preventDefault(); setTimeout(() => {}, 300)"
+GIFT = """
+<input type=checkbox name=gift onchange="this.form.note.disabled = !this.checked">
+<label>Card <input name=note disabled required></label><button>Send</button>
+"""
+ADA = {"name": ["Ada"]}
+
+
+def let_scripts_finish(page):
+    """Wait out the pages' 300 ms timers, and then any request that one of them began."""
+    page.evaluate("new Promise((resolve) => setTimeout(resolve, 400))")
+    page.evaluate("fetch('/login')")
+
+
+@pytest.mark.parametrize(
+    "handler",
+    [
+        LATER.format("this.submit()"),
+        LATER.format("HTMLFormElement.prototype.submit.call(this)"),
+        "if (!this.passed) {" + LATER.format("{ this.passed = true; this.requestSubmit() }") + "}",
+        "event.preventDefault(); this.submit()",
+        "this.submit()",
+    ],
+    ids=["later", "by the prototype", "requestSubmit", "at once", "without preventDefault"],
+)
+def test_a_handler_that_submits_the_form_itself(app, show, agent, page, handler):
+    show(NAME, f'toolautosubmit onsubmit="{handler}"')
+    assert agent.call("order", {"name": "Ada"}) == {
+        "status": "ok",
+        "input": {"name": "Ada"},
+        "data": ADA,
+    }
+    let_scripts_finish(page)
+    assert app.received == [ADA]
+
+
+def test_a_captcha_after_the_person_submits(app, show, agent, page):
+    show(NAME, f'onsubmit="{LATER.format("this.submit()")}"')
+    started = agent.start("order", {"name": "Ada"})
+    page.click("form[data-webmcp-filled] button")
+    assert (agent.finish(started)["data"], app.received) == (ADA, [ADA])
+
+
+def test_a_second_call_waits_until_the_page_has_sent_the_first(app, show, page):
+    show(NAME, f'toolautosubmit onsubmit="{LATER.format("this.submit()")}"')
+    page.evaluate("Promise.all(['A', 'B'].map((name) => flaskWebMCP.call('order', {name})))")
+    assert app.received == [{"name": ["A"]}, {"name": ["B"]}]
+
+
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_script_that_submits_after_the_agent_is_answered(app, show, agent, page):
+    show(NAME, 'toolautosubmit onsubmit="event.preventDefault()"')
+    answer = agent.call("order", {"name": "Ada"})
+    assert (answer["status"], "no result" in answer["message"]) == ("submitted", True)
+    with page.expect_response("**/order"):
+        page.evaluate("document.forms[0].submit()")
+    assert app.received == [ADA]
+
+
+@pytest.mark.parametrize("package", ["htmx2", "htmx.org"])
+def test_htmx_with_a_delay(app, show, agent, page, package):
+    script = f'<script src="/npm/{package}/dist/htmx.js"></script>'
+    show(NAME, 'toolautosubmit hx-post=/order hx-trigger="submit delay:300ms"', script)
+    with page.expect_response("**/order"):
+        assert agent.call("order", {"name": "Ada"})["status"] == "submitted"
+    assert app.received == [ADA]
+
+
+SUBMITS_ON_CHANGE = pytest.mark.parametrize(
+    "script",
+    [
+        "this.form.submit()",
+        "this.form.requestSubmit()",
+        "setTimeout(() => this.form.submit(), 300)",
+    ],
+)
+
+
+@SUBMITS_ON_CHANGE
+def test_a_field_that_submits_on_change(app, show, agent, page, script):
+    show(SIZES.format(f'onchange="{script}"') + "<input name=name type=email>")
+    assert agent.call("order", {"size": "m", "name": "Ada"})["status"] == "invalid_input"
+    let_scripts_finish(page)
+    assert agent.call("order", {"size": "m", "name": "a@b.example"})["status"] == "ok"
+    let_scripts_finish(page)
+    assert app.received == [{"size": ["m"], "name": ["a@b.example"]}]
+
+    with page.expect_response("**/order"):
+        page.press("select", "ArrowUp")
+    assert app.received[1]["size"] == ["s"]
+
+
+@SUBMITS_ON_CHANGE
+def test_such_a_field_does_not_submit_for_the_person(app, show, agent, page, script):
+    show(SIZES.format(f'onchange="{script}"') + NAME, "")
+    started = agent.start("order", {"size": "m"})
+    page.wait_for_selector("form[data-webmcp-filled]")
+    let_scripts_finish(page)
+    assert app.received == []
+    page.click("button")
+    assert (agent.finish(started)["status"], len(app.received)) == ("ok", 1)
+
+
+def test_a_checkbox_that_enables_another_field(app, show, agent):
+    show(GIFT)
+    assert agent.call("order", {"gift": True})["fields"] == {
+        "note": "Give a value: it is required."
+    }
+    assert agent.call("order", {"note": "Hi", "gift": True})["status"] == "ok"
+    agent._until(lambda tools: tools["order"]["inputSchema"]["required"] == ["note"])
+    note = agent.tools()["order"]["inputSchema"]["properties"]["note"]
+    assert note == {"type": "string", "description": "Card"}
+
+    # Without the checkbox the note would not be sent, so it is refused.
+    assert list(agent.call("order", {"note": "Hi"})["fields"]) == ["note"]
+    assert agent.call("order", {})["input"] == {"gift": False}
+    assert app.received == [{"gift": ["on"], "note": ["Hi"]}, {}]
+
+
+def test_a_waiting_call_outlasts_a_change_to_its_form(app, show, agent, page):
+    show(GIFT, "")
+    started = agent.start("order", {})
+    page.check("form[data-webmcp-filled] [name=gift]")
+    page.fill("[name=note]", "Mine")
+    page.click("button")
+    assert agent.finish(started)["input"] == {"gift": True, "note": "Mine"}
+    assert len(app.received) == 1
+
+
+def test_a_select_whose_options_depend_on_another(app, show, agent):
+    refill = "this.form.city.replaceChildren(new Option('Paris'), new Option('Lyon'))"
+    show(f"""<select name=city><option>Rome</select>
+        <select name=country onchange="{refill}"><option>it<option>fr</select>""")
+    assert agent.call("order", {"city": "Lyon", "country": "fr"})["status"] == "ok"
+    assert app.received == [{"city": ["Lyon"], "country": ["fr"]}]
+    cities = ["Paris", "Lyon"]
+    agent._until(
+        lambda tools: tools["order"]["inputSchema"]["properties"]["city"]["enum"] == cities
+    )
+
+
+def test_a_script_may_reformat_a_value_but_not_drop_it(app, show, agent):
+    show("""<input name=code oninput="value = value.toUpperCase().replace(/[^A-Z]/g, '')">""")
+    assert agent.call("order", {"code": "ab"})["input"] == {"code": "AB"}
+    assert "removed" in agent.call("order", {"code": "12"})["fields"]["code"]
+    assert app.received == [{"code": ["AB"]}]
+
+
+@pytest.mark.parametrize("attributes", ["toolautosubmit", ""])
+def test_a_field_may_have_any_name(app, show, agent, page, errors, attributes):
+    page.goto("about:blank")
+    names = page.evaluate("""() => {
+        const names = new Set(["constructor", "__proto__", "toString", "toJSON", "then", "_page"]);
+        for (const name in document.createElement("form")) names.add(name);
+        return [...names];
+    }""")
+    assert {"matches", "elements", "submit", "getAttribute", "parentNode"} < set(names)
+    # Playwright's own scripts cannot find a button in such a form, so the person presses Enter.
+    show("".join(f"<input name={name}>" for name in names) + "<button>Send</button>", attributes)
+    started = agent.start("order", dict.fromkeys(names, "a"))
+    if not attributes:
+        page.wait_for_function(
+            "document.querySelector('form[data-webmcp-filled] button:focus') !== null"
+        )
+        page.keyboard.press("Enter")
+    assert agent.finish(started)["status"] == "ok"
+    assert (app.received, errors) == ([{name: ["a"] for name in names}], [])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        "form.outerHTML = form.outerHTML.replace('data-webmcp-description', 'tooldescription')",
+        "form.setAttribute('tooldescription', 'Order.')",
+    ],
+    ids=["swapped", "morphed"],
+)
+def test_a_form_that_is_rendered_again_stays_ours(show, agent, page, change):
+    show("<input type=range name=level max=10>")
+    page.locator("form").evaluate(f"(form) => {{ {change} }}")
+    page.locator("form").evaluate("(form) => form.append(document.createElement('textarea'))")
+    let_scripts_finish(page)
+    assert agent.call("order", {"level": 50})["status"] == "invalid_input"
+
+
+def test_a_script_may_withdraw_the_tool(show, agent, page):
+    show(NAME)
+    agent.wait_for("order")
+    page.locator("form").evaluate("(form) => form.removeAttribute('toolname')")
+    agent.wait_for()
+    expect(page.locator("form")).to_be_visible()
