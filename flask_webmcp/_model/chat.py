@@ -53,7 +53,8 @@ class Model:
     ) -> Generator[str | Json, None, None]:
         """Yield the reply's text as it arrives, and last the whole assistant message.
 
-        Closing the generator closes the connection, which stops the model.
+        A chunk without text gives an empty string, so that a caller can stop while the model thinks
+        or writes a call. Closing the generator closes the connection, which stops the model.
 
         :param conversation: Messages in the Chat Completions format, without a system message.
             A user's message may have a ``page``, with the ``title`` and ``url`` that were open.
@@ -74,8 +75,7 @@ class Model:
         with closing(stream_choices(self.url, self.key, request)) as choices:
             for choice in choices:
                 finish_reason = choice.get("finish_reason") or finish_reason
-                if text := reply.add(choice.get("delta") or {}):
-                    yield text
+                yield reply.add(choice.get("delta") or {})
         _require_finished(finish_reason)
         yield reply.message({api_name(tool["name"]): tool["name"] for tool in tools})
 

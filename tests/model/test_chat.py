@@ -25,7 +25,8 @@ def tool(name):
 
 
 def ask(app, *conversation, tools=(), **options):
-    return list(Model.from_app(app).stream(conversation or [HELLO], tools, **options))
+    stream = Model.from_app(app).stream(conversation or [HELLO], tools, **options)
+    return [piece for piece in stream if piece]
 
 
 def made(message):
@@ -176,11 +177,11 @@ def test_an_endless_reply_is_given_up(app, endpoint, monkeypatch, event):
         ask(app)
 
 
-def test_closing_the_stream_hangs_up(app, endpoint):
+def test_closing_the_stream_hangs_up_even_while_the_model_only_thinks(app, endpoint):
     ended = threading.Event()
-    endpoint.add(endless(chunk(content="and "), ended))
+    endpoint.add(endless(chunk(reasoning_content="and "), ended))
     stream = Model.from_app(app).stream([HELLO], [])
-    assert next(stream) == "and "
+    assert next(stream) == ""
     stream.close()
     assert ended.wait(30)
 

@@ -1,0 +1,142 @@
+"""The ``flask webmcp eval`` command: its options, its progress and its report."""
+
+from __future__ import annotations
+
+import json
+from datetime import date, datetime
+from typing import BinaryIO
+
+import click
+from flask import current_app
+from flask.cli import with_appcontext
+
+from .._envelope import Json
+from .._model import Model, ModelError
+from .._model.cases import Case, CaseError, read_cases
+from .._model.evaluation import Outcome, require_expected_tools, run_case
+from .._model.page import OpenPage
+from .._registry import require_registry
+from .definitions import SET_UP_MISTAKES
+
+
+class _NoScore(click.ClickException):
+    """Exit status 1 means a low score, so a run that gave no score has another."""
+
+    exit_code = 2
+
+
+@click.command("eval")
+@click.argument("file", type=click.File("rb"), metavar="CASES.json")
+@click.option("--page", "path", default="/", show_default=True, help="The page whose tools to use.")
+@click.option(
+    "--runs",
+    type=click.IntRange(min=1),
+    default=1,
+    show_default=True,
+    help="How many times to run each case.",
+)
+@click.option(
+    "--today",
+    type=click.DateTime(["%Y-%m-%d"]),
+    metavar="YYYY-MM-DD",
+    help="The date for the model, the page and the tools' validators.",
+)
+@click.option(
+    "--min-score",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    show_default=True,
+    help="The share of runs that must pass.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Give every run's outcome as JSON.")
+@with_appcontext
+def evaluate(
+    file: BinaryIO, path: str, runs: int, today: datetime | None, min_score: float, as_json: bool
+) -> None:
+    """Test whether a model makes the expected calls.
+
+    CASES.json is in the format of Google's webmcp-evals. WEBMCP_MODEL and WEBMCP_MODEL_URL name
+    the model. No tool is run. The exit status is 1 if the score is too low, and 2 if there is none.
+    """
+    day = today.date() if today else None
+    try:
+        require_registry(current_app)
+    except SET_UP_MISTAKES as error:
+        raise _NoScore(str(error)) from error
+    try:
+        cases = read_cases(file.read())
+        model = Model.from_app(current_app)
+        page = OpenPage(current_app, path, day)
+        require_expected_tools(cases, page)
+        outcomes = _run_all([case for case in cases for _ in range(runs)], model, page)
+    except (CaseError, ModelError) as error:
+        raise _NoScore(str(error)) from error
+
+    passed = sum(outcome.failure is None for outcome in outcomes)
+    score = passed / len(outcomes)
+    if as_json:
+        report = {
+            "model": model.name,
+            "page": path,
+            "today": (day or date.today()).isoformat(),
+            "passed": passed,
+            "total": len(outcomes),
+            "score": score,
+            "results": [_as_json(outcome) for outcome in outcomes],
+        }
+        click.echo(json.dumps(report, indent=2, ensure_ascii=False))
+    else:
+        for outcome in outcomes:
+            if outcome.failure is not None:
+                _show_failure(outcome)
+        click.echo(f"\nScore: {passed} of {len(outcomes)} ({score:.0%}) with {model.name}.")
+    if score < min_score:
+        raise SystemExit(1)
+
+
+def _run_all(cases: list[Case], model: Model, page: OpenPage) -> list[Outcome]:
+    """Progress goes to standard error, which leaves standard output to the report."""
+    outcomes = []
+    for number, case in enumerate(cases, 1):
+        click.echo(f"[{number}/{len(cases)}] {case.name} ... ", nl=False, err=True)
+        try:
+            outcome = run_case(case, model, page)
+        except ModelError:
+            click.secho("error", fg="red", err=True)
+            raise
+        word, colour = ("passed", "green") if outcome.failure is None else ("FAILED", "red")
+        click.secho(word, fg=colour, err=True)
+        outcomes.append(outcome)
+    return outcomes
+
+
+def _show_failure(outcome: Outcome) -> None:
+    click.secho(f"\n{outcome.case.name}: {outcome.failure}", fg="red")
+    click.echo(f"  expected  {_describe(outcome.case.expected)}")
+    click.echo(f"  got       {_describe(outcome.calls)}")
+    if outcome.text:
+        click.echo(f"  said      {json.dumps(outcome.text, ensure_ascii=False)}")
+
+
+def _describe(calls: list[Json], separator: str = ", then ") -> str:
+    return separator.join(map(_describe_one, calls)) or "no call"
+
+
+def _describe_one(call: Json) -> str:
+    if "ordered" in call:
+        return f"({_describe(call['ordered'])})"
+    if "unordered" in call:
+        return f"({_describe(call['unordered'], ' and ')}, in any order)"
+    arguments = json.dumps(call.get("arguments") or {}, ensure_ascii=False)
+    return f"{'optionally ' if call.get('optional') else ''}{call['functionName']} {arguments}"
+
+
+def _as_json(outcome: Outcome) -> Json:
+    return {
+        "name": outcome.case.name,
+        "passed": outcome.failure is None,
+        "failure": outcome.failure,
+        "expected": outcome.case.expected,
+        "got": outcome.calls,
+        "text": outcome.text,
+    }

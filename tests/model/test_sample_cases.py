@@ -1,0 +1,36 @@
+import datetime as dt
+
+import pytest
+
+from flask_webmcp._model.cases import read_cases
+from flask_webmcp._model.evaluation import require_expected_tools
+from flask_webmcp._model.expectation import calls_in, matches
+from flask_webmcp._model.page import OpenPage
+from sample_app import create_app
+from tests.servers import ROOT
+
+TODAY = dt.date(2027, 1, 13)
+
+
+@pytest.fixture
+def app(tmp_path):
+    return create_app({"INSTANCE_PATH": tmp_path, "TESTING": True})
+
+
+@pytest.mark.parametrize("name", ["tuning", "held_out"])
+def test_the_cases_suit_the_tools_and_cannot_be_passed_by_copying_examples(app, name):
+    cases = read_cases((ROOT / f"sample_app/evals/{name}.json").read_bytes())
+    page = OpenPage(app, "/", TODAY)
+    require_expected_tools(cases, page)
+
+    copied = [
+        (case.name, example)
+        for case in cases
+        for call in calls_in(case.steps)
+        for parameter, expected in call.arguments.items()
+        for example in page.tools[call.name]["inputSchema"]["properties"][parameter].get(
+            "examples", ()
+        )
+        if matches(expected, example)
+    ]
+    assert copied == []
