@@ -11,8 +11,9 @@ from playwright.sync_api import expect
 
 from sample_app import create_app
 from tests.chromium import QUIET, executable
-from tests.sample.support import TO_MIAMI, TO_SHANGHAI
-from tests.servers import running
+from tests.docs import blocks
+from tests.sample.support import NAMES, TO_MIAMI, TO_SHANGHAI, sign_in_by_keyboard
+from tests.servers import ROOT, running
 from tests.support import NODE_MODULES
 
 # A distribution's own Node.js is often too old for chrome-devtools-mcp.
@@ -90,3 +91,38 @@ def test_the_polyfill_with_no_browser_flag(site, plain_page):
     status = execute("/status", "flight_status", TO_SHANGHAI)
     assert (status["status"], status["input"]) == ("ok", TO_SHANGHAI)
     page.wait_for_url("**/status?origin=PEK*")
+
+
+def test_playwright(site, page):
+    def open_page(path):
+        page.goto(site + path)
+        page.wait_for_load_state("networkidle")
+        return {tool["name"]: tool for tool in page.webmcp.tools()}
+
+    tools = open_page("/")
+    assert tools["search_flights"]["annotations"]["readOnly"]
+    assert tools["book_flight"]["annotations"]["consequential"]
+    assert page.webmcp.call_tool("search_flights", TO_MIAMI)["status"] == "ok"
+    expect(page.locator("#summary")).to_contain_text("New York (JFK, LGA) to Miami (MIA)")
+    refused = page.webmcp.call_tool("search_flights", {**TO_MIAMI, "passengers": 12})
+    assert (refused["status"], list(refused["fields"])) == ("invalid_input", ["passengers"])
+
+    assert "flight_status" in open_page("/status")
+    status = page.webmcp.call_tool("flight_status", TO_SHANGHAI)
+    assert (status["status"], status["input"]) == ("ok", TO_SHANGHAI)
+    page.wait_for_url("**/status?origin=PEK*")
+
+
+def test_the_playwright_examples_in_the_docs(site, page):
+    examples = {}
+    for language, text in blocks(ROOT / "docs/testing.md"):
+        if language == "py":
+            exec(text, examples)
+    page.goto(f"{site}/sign-in")
+    sign_in_by_keyboard(page)
+
+    examples["test_the_page_follows_a_search"](page, site)
+    offer = page.webmcp.call_tool("search_flights", TO_MIAMI)["data"]["offers"][0]
+    order = {"offer_id": offer["id"], "passengers": NAMES}
+    booked = examples["call_and_confirm"](page, "book_flight", order)
+    assert (booked["status"], booked["data"]["passengers"]) == ("ok", NAMES)
