@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-fast test-oldest bench programs
+.PHONY: run test test-fast test-oldest bench eval programs
 
 run: .venv/has-sample
 	FLASK_WEBMCP_INSPECTOR=true $(BIN)/flask --app sample_app run
@@ -10,6 +10,8 @@ test: programs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm --prefix tests run check
 	$(BIN)/pytest -q -n 2
 
 # The tests that need neither Chromium nor Redis, without the slow ones.
@@ -27,6 +29,12 @@ test-oldest: programs
 bench: programs
 	$(BIN)/pip install --quiet --requirement benchmarks/requirements.txt
 	$(BIN)/python -m benchmarks
+
+# Asks the model that FLASK_WEBMCP_MODEL and FLASK_WEBMCP_MODEL_URL name. The cases assume this day.
+EVAL := $(BIN)/flask --app sample_app webmcp eval --today 2027-01-13 --min-score 0
+eval: .venv/has-sample
+	$(EVAL) sample_app/evals/tuning.json
+	$(EVAL) sample_app/evals/held_out.json
 
 programs: .venv/has-dev
 	sh tests/install_programs.sh $(BIN)/playwright

@@ -3,10 +3,12 @@
 import sys
 
 from .browser import in_chromium
+from .exposed import exposed
 from .scanner import scanner
 from .server import growth, requests, script, stores
 
-GROUPS = {run.__name__: run for run in (requests, script, growth, stores, scanner, in_chromium)}
+RUNS = (requests, exposed, script, growth, stores, scanner, in_chromium)
+GROUPS = {run.__name__: run for run in RUNS}
 
 
 def figure(value: float, unit: str) -> str:

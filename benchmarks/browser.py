@@ -84,4 +84,4 @@ def in_chromium() -> Iterator[Row]:
         rounds = [[first_visit(browser, url) for url in urls.values()] for _ in range(31)]
         ours, *peers = map(statistics.median, zip(*rounds, strict=True))
         for name, time in zip(list(urls)[1:], peers, strict=True):
-            yield Row(f"Until 20 tools are registered: {OURS} / {name}", ours, time, unit="ms")
+            yield Row(f"Until 20 tools are registered: {OURS} / {name}", ours, time, 1, "ms")

@@ -55,4 +55,4 @@ def scanner() -> Iterator[Row]:
     added = [on - off for on, off in zip(times[::2], times[1::2], strict=True)]
     yield Row("Scanning a 50 KB page / BeautifulSoup + lxml on it", added[0], soup, 0.1)
     yield Row("Scanning 500 KB / 50 KB", added[1], added[0], 12)
-    yield Row("Serving 50 KB with no annotation, flag on / off", *times[4:])
+    yield Row("Serving 50 KB with no annotation, flag on / off", *times[4:], 1.05)

@@ -252,6 +252,8 @@ def test_the_origin_trial_token_goes_with_pages_only(app, client):
     app.get("/data")(lambda: {})
     assert client.get("/").headers["Origin-Trial"] == "token"
     assert "Origin-Trial" not in client.get("/data").headers
+    app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] = ["for\r\n  Chrome", "forEdge"]
+    assert client.get("/").headers.getlist("Origin-Trial") == ["forChrome", "forEdge"]
 
 
 def test_other_routes_are_answered_exactly_as_before():

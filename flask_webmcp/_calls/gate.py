@@ -32,6 +32,10 @@ def is_offered(app: Flask, tool: Definition) -> bool:
     return tool.when is None or bool(app.ensure_sync(tool.when)())
 
 
+def needs_store(tool: Definition) -> bool:
+    return tool.effect == "consequential" or (tool.effect == "write" and not tool.idempotent)
+
+
 def check_offered(call: Call) -> None:
     """Refuse a tool that ``when`` hides, and a call from a page that is out of date."""
     if not is_offered(call.app, call.tool):
@@ -50,7 +54,7 @@ def admit(call: Call, given: object, arguments: Json) -> None:
     :param arguments: What the tool's ``confirm`` function takes.
     """
     tool = call.tool
-    if tool.effect == "consequential" or (tool.effect == "write" and not tool.idempotent):
+    if needs_store(tool):
         try:
             _admit_write(call, given, arguments)
         except StoreError:

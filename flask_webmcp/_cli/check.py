@@ -5,18 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from flask import Flask
-from werkzeug.routing import Rule
 
+from .._calls.gate import needs_store
 from .._client.visit import Visit
-from .._finding import Finding, Severity
+from .._finding import Finding
+from .._page.origin_trial import tokens_of
 from .._registry import Placement, require_registry
+from .._store import StoreError
+from .._views.exposed import Exposed
 from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
 from .pages import check_page
+from .shown import check_shown
 from .trial import check_token
+from .views import check_view
 
 
 def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
-    if token := app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"]:
+    for token in tokens_of(app):
         yield from check_token(token)
     try:
         placements = require_registry(app).placements()
@@ -45,44 +50,24 @@ def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
             yield about(f"The page {path} raised {error!r}.", "Mend the page.")
         else:
             visits.append(visit)
-    is_complete = bool(paths) or all(rule.rule == "/" for rule in _pages_of(app))
-    yield from _check_shown(app, placements, visits, "error" if is_complete else "warning")
-
-
-def _check_shown(
-    app: Flask, placements: list[Placement], visits: list[Visit], severity: Severity
-) -> Iterator[Finding]:
-    """Report the tools that neither the pages checked nor their own blueprint's pages can show."""
-    if placements and not any(visit.manifests for visit in visits):
-        names = ", ".join(sorted({placement.tool.name for placement in placements}))
-        yield about(
-            f"No page shows any tool ({names}): none of those checked loads the script.",
-            "Put '{{ webmcp_script() }}' in the base template, or name a page that has it.",
-            severity,
-        )
-        return
-
-    shown = {name for visit in visits for name in visit.tools}
+    yield from check_shown(app, placements, visits, were_named=bool(paths))
+    yield from _check_store(app, placements, visits)
     for placement in placements:
-        tool, blueprint = placement.tool, placement.blueprint
-        if placement.is_everywhere or tool.name in shown or tool.when is not None:
-            continue
-        if not any(rule.endpoint.startswith(f"{blueprint}.") for rule in _pages_of(app)):
+        if isinstance(placement, Exposed):
+            yield from check_view(placement, visits)
+
+
+def _check_store(app: Flask, placements: list[Placement], visits: list[Visit]) -> Iterator[Finding]:
+    forms = [tool for visit in visits for tool in visit.tools.values() if "form" in tool]
+    has_posting_form = any(form["effect"] != "read_only" for form in forms)
+    if has_posting_form or any(needs_store(placement.tool) for placement in placements):
+        try:
+            require_registry(app).store.check()
+        except StoreError as error:
             yield about(
-                f"No page shows the tool {tool.name!r}: its blueprint {blueprint!r} serves no"
-                " pages, and none of those checked includes it.",
-                f"Give it scope='site', call webmcp_script(include=[{blueprint!r}]) on a page, or"
-                " name the page that does.",
-                severity,
+                f"No write can run, because the call store cannot be written. {error}.",
+                "Make the instance folder writable for the app's user, or mend 'WEBMCP_STORE_URL'.",
             )
-
-
-def _pages_of(app: Flask) -> Iterator[Rule]:
-    for rule in app.url_map.iter_rules():
-        is_ours = rule.endpoint.startswith("webmcp.")
-        is_static = rule.endpoint.rpartition(".")[2] == "static"
-        if "GET" in (rule.methods or ()) and not (is_ours or is_static):
-            yield rule
 
 
 def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:

@@ -18,11 +18,13 @@ from .definitions import about, check_definition
 
 _RUNTIME = re.compile(rf'src="([^"]*{_wire.PREFIX}/static/\w+/runtime\.js)"(?: nonce="([^"]+)")?')
 _ANNOTATED = re.compile(r"<form\s[^<>]*\btool(name|description)\b", re.IGNORECASE)
+#: This also matches misspellings such as "tool-name", which check_forms reports.
+_MEANT_AS_TOOL = re.compile(r"<form\s[^<>]*\btool[-_:]?(name|desc)", re.IGNORECASE)
 _TOOLS_POLICY = re.compile(r"(?:^|,)\s*tools\s*=\s*([^,]*)")
 
 
 def check_page(visit: Visit, path: str) -> Iterator[Finding]:
-    forms = _check_forms(visit) if _ANNOTATED.search(visit.html) else ()
+    forms = _check_forms(visit) if _MEANT_AS_TOOL.search(visit.html) else ()
     for finding in (*_check_headers(visit.response.headers), *_check_script(visit), *forms):
         yield replace(finding, problem=f"At {path}: {finding.problem}")
 
@@ -68,14 +70,14 @@ def _check_script(visit: Visit) -> Iterator[Finding]:
 
 
 def _check_forms(visit: Visit) -> Iterator[Finding]:
-    if not forms_on(visit.client.application):
+    if _ANNOTATED.search(visit.html) and not forms_on(visit.client.application):
         yield about(
             "Chromium makes tools of hand-written form attributes, and they get no envelope.",
             "Set 'WEBMCP_DECLARATIVE_FORMS', or write them with webmcp_form().",
             "warning",
         )
     if not all(map(find_spec, ("bs4", "regress", "selectolax"))):
-        remedy = "Run: pip install 'flask-webmcp[declarative]'"
+        remedy = "Run: pip install beautifulsoup4 regress selectolax"
         yield about("The page's forms were not checked.", remedy, "warning")
         return
     from ..declarative import check_forms

@@ -18,7 +18,7 @@ _NOTICE = datetime.timedelta(days=14)
 def check_token(token: str) -> Iterator[Finding]:
     try:
         # A version byte, a 64-byte signature, the payload's length in 4 bytes, and the payload.
-        raw = base64.b64decode(token.strip(), validate=True)
+        raw = base64.b64decode(token, validate=True)
         payload = json.loads(raw[69:])
         expiry = datetime.datetime.fromtimestamp(payload["expiry"], datetime.UTC)
         feature = str(payload["feature"])

@@ -94,7 +94,8 @@ def _encode(slot: Slot, value: Any, prefix: str, path: str) -> Iterator[tuple[st
             yield name, slot.format
     elif slot.kind in _MOMENTS:
         moment = _MOMENTS[slot.kind].fromisoformat(value)
-        text = moment.strftime(slot.format)
+        # strftime does not pad an early year on every system, and strptime needs four digits.
+        text = moment.strftime(slot.format.replace("%Y", f"{getattr(moment, 'year', 1900):04}"))
         if (kept := parse_moment(slot, text)) != moment.isoformat():
             raise Rejected({path: f"Give a value that the form can hold, such as {kept}."})
         yield name, text

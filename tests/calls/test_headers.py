@@ -12,7 +12,7 @@ from flask_login import current_user, login_required
 from flask_wtf import CSRFProtect
 from flask_wtf.csrf import generate_csrf
 
-from flask_webmcp import WebMCP, expose
+from flask_webmcp import WebMCP, _wire, expose
 from tests.support import add_login
 
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
@@ -29,18 +29,30 @@ WELL_FORMED = {
     "X-WebMCP-Call": "1",
     "X-WebMCP-Approval": "made-up",
     "X-WebMCP-Declined": "made-up",
+    "X-WebMCP-Effect": "write",
+    "X-WebMCP-User": "made-up",
+    "X-WebMCP-Step": "prepare",
+    "X-WebMCP-Input": quote("{}"),
+    "X-WebMCP-Changes": quote("{}"),
     "X-WebMCP-Status": "ok",
+    "X-WebMCP-Settled": "1",
 }
 
 
-def header_sets():
+def header_sets(seeded):
     """Each header alone in each state, and then seeded combinations of them."""
     for name, good in WELL_FORMED.items():
         for value in (good, "", "%ff{["):
             yield {name: value}
-    seeded = random.Random(9)
-    for _ in range(8):
-        yield dict(seeded.sample(sorted(WELL_FORMED.items()), 3))
+    for _ in range(4):
+        # Only these three mark a request, so each combination has one.
+        mark = seeded.choice(["X-WebMCP-Tool", "X-WebMCP-Form", "X-WebMCP-Manifest"])
+        yield dict(seeded.sample(sorted(WELL_FORMED.items()), 3)) | {mark: WELL_FORMED[mark]}
+
+
+def test_every_header_is_tried():
+    names = {value for value in vars(_wire).values() if str(value).startswith("X-WebMCP-")}
+    assert names == set(WELL_FORMED)
 
 
 def members_only():
@@ -111,6 +123,7 @@ def create_app(kind, guard, folder):
 def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path):
     app = create_app(kind, guard, tmp_path)
     paths = ["/it", "/files/file.txt"] if kind == "static" else ["/it"]
+    seeded = random.Random(f"{kind} {guard}")
     ids, marked_runs = itertools.count(), 0
 
     def send(client, path, method, headers):
@@ -125,7 +138,7 @@ def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path):
         token = {"X-CSRFToken": client.get("/token").text} if has_token else {}
         for path, method in itertools.product(paths, METHODS):
             plain, plain_runs = send(client, path, method, token)
-            for marks in header_sets():
+            for marks in header_sets(seeded):
                 marked, runs = send(client, path, method, token | marks)
                 case = (path, method, marks, signed_in, has_token)
                 assert runs <= plain_runs, case

@@ -7,8 +7,8 @@ from flask import abort, flash, got_request_exception, redirect, session
 from pydantic import BaseModel
 from werkzeug.exceptions import HTTPException, default_exceptions
 
-from flask_webmcp import InvalidInput, Result, Unavailable, tool, tool_called
-from tests.support import post
+from flask_webmcp import Fragment, InvalidInput, Result, Unavailable, tool, tool_called
+from tests.support import add_templates, post
 
 BY_CODE = {
     400: "invalid_input",
@@ -252,3 +252,12 @@ def test_the_signal_is_sent_once_a_call_and_cannot_break_it(app, offer, tools):
         about | {"status": "declined"},
         about | {"status": "invalid_input", "input": None},
     ]
+
+
+def test_an_outage_can_be_shown_to_the_person(app, offer, client):
+    add_templates(app, outage="Down: {{ who }}")
+    show = [Fragment("#results", "outage.html", who="all")]
+    offer(raising(Unavailable("Down.", 30, show=show, url="/?q=1")))
+    answer = post(client, "f").json
+    assert (answer["status"], answer["retry_after"]) == ("unavailable", 30)
+    assert answer["_page"] == {"show": [["#results", "Down: all"]], "url": "/?q=1"}

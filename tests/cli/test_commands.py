@@ -4,10 +4,12 @@ import time
 from typing import Annotated
 
 import pytest
-from flask import Blueprint, Flask, abort, redirect, request
+from flask import Blueprint, Flask, abort, redirect, render_template_string, request
+from flask_wtf import FlaskForm
 from pydantic import Field
+from wtforms import StringField, SubmitField
 
-from flask_webmcp import WebMCP, expose, tool
+from flask_webmcp import WebMCP, expose, expose_endpoint, tool
 from tests.support import add_page
 from tests.test_setup import unguarded
 
@@ -30,6 +32,7 @@ def shop(app):
     @expose(effect="read_only")
     def stock():
         """Count the stock."""
+        return {"count": 3}
 
     app.register_blueprint(shop)
 
@@ -174,3 +177,50 @@ def test_forms_on_the_pages_named(app, run):
     assert result.exit_code == 1
     assert "error: form 'stock': At /form:" in result.output
     assert "WEBMCP_DECLARATIVE_FORMS" in result.output
+
+
+def test_each_token_of_a_list_is_checked(app, run):
+    pasted = token(90)[:40] + "\n  " + token(90)[40:]
+    app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] = [pasted, token(-1)]
+    assert_finds(check(run), "error", "expired on")
+
+
+def test_a_store_that_cannot_be_written(run, tmp_path):
+    (tmp_path / "instance").write_text("A file is in the folder's place.")
+    assert_finds(check(run), "error", "No write can run", "instance folder")
+
+
+@pytest.mark.parametrize("rule", ["/page", "/page/<int:id>"], ids=["requested", "read"])
+def test_a_read_tool_that_can_return_no_data(app, run, rule):
+    app.add_url_rule(rule, "page", lambda **values: render_template_string("<p>Hello</p>"))
+    options = {
+        "effect": "read_only",
+        "description": "Read.",
+        "params": {"id": "It."} if "<" in rule else {},
+    }
+    expose_endpoint(app, "page", **options)
+    expose_endpoint(app, "page", name="as_text", text="p", **options)
+    assert_finds(check(run), "warning", "'page' can return no data", "returns=")
+
+
+class PostForm(FlaskForm):
+    title = StringField("Title")
+
+
+@pytest.mark.parametrize("edit", [False, True])
+def test_an_edit_without_the_option(app, run, edit):
+    for name in ("create", "update"):
+        app.add_url_rule(f"/{name}", name, lambda: "", methods=["GET", "POST"])
+        options = {"effect": "write", "description": "Go.", "edit": edit and name == "update"}
+        expose_endpoint(app, name, form=PostForm, **options)
+    if edit:
+        assert check(run).output == "No problems found.\n"
+    else:
+        assert_finds(check(run), "warning", "'update' looks like an edit", "edit=True")
+
+
+def test_a_form_with_several_buttons(app, run):
+    form = type("Form", (PostForm,), {"drop": SubmitField(), "save": SubmitField()})
+    app.add_url_rule("/create", "create", lambda: "", methods=["POST"])
+    expose_endpoint(app, "create", effect="write", description="Go.", form=form)
+    assert_finds(check(run), "warning", "several buttons", "presses 'drop'")

@@ -323,3 +323,10 @@ def test_one_name_for_two_views_of_a_class_raises(app, client):
     app.testing = True
     with pytest.raises(ValueError, match="both 'users' and 'stories'"):
         client.get("/")
+
+
+def test_the_view_never_sees_the_parameter_that_keeps_caches_out(offer, client):
+    offer(lambda: [request.query_string.decode()])
+    for query, seen in [("_webmcp=1", ""), ("a=%20&_webmcp=1", "a=%20")]:
+        assert client.get(f"/it?{query}", headers={"X-WebMCP-Tool": "it"}).json["data"] == [seen]
+    assert client.get("/it?_webmcp=1").json == ["_webmcp=1"]

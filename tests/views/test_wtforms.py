@@ -7,6 +7,8 @@ from flask import g, request
 from flask_login import login_required
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
+from hypothesis import given, settings
+from hypothesis_jsonschema import from_schema
 from wtforms import validators as v
 
 from flask_webmcp import expose
@@ -176,3 +178,80 @@ def test_a_factory_that_loads_a_record_runs_behind_the_views_decorators(app, cli
     assert tools.call("edit", {"id": 1})["status"] == "unauthenticated"
     client.get("/login?as=someone")
     assert tools.call("edit", {"id": 1})["data"] == {"email": emails[1]}
+
+
+@pytest.mark.parametrize(
+    ("buttons", "sent"),
+    [
+        ({"save": w.SubmitField("Save")}, ["save"]),
+        ({"save": w.SubmitField("Save"), "delete": w.SubmitField("Delete")}, ["save"]),
+        ({"save": w.ButtonField("Save")}, ["save"]),
+        ({"save": w.ButtonField("Save"), "delete": w.ButtonField("Delete")}, []),
+        ({"delete": w.ButtonField("Delete"), "save": w.SubmitField("Save")}, []),
+        ({"add": w.ButtonField(render_kw={"type": "button"}), "save": w.ButtonField()}, ["save"]),
+    ],
+)
+def test_at_most_one_button_is_sent(app, tools, buttons, sent):
+    view = expose(effect="write", name="it", form=form_of(**buttons), description="Do it.")
+    app.post("/it")(view(lambda: {"sent": [name for name in request.form if name in buttons]}))
+    assert tools.call("it")["data"] == {"sent": sent}
+
+
+FIELDS = {
+    "text": w.StringField(),
+    "required text": w.StringField(validators=[v.InputRequired()]),
+    "length": w.StringField(validators=[v.Length(2, 4, "Two to four.")]),
+    "optional length": w.StringField(validators=[v.Optional(), v.Length(max=4)]),
+    "any of": w.StringField(validators=[v.AnyOf(["a", "b"])]),
+    "integer": w.IntegerField(),
+    "optional integer": w.IntegerField(validators=[v.Optional()]),
+    "callable range": w.IntegerField(validators=[v.NumberRange(lambda: 1, lambda: 5)]),
+    "float": w.FloatField(),
+    "decimal": w.DecimalField(),
+    "boolean": w.BooleanField(),
+    "date": w.DateField(),
+    "select": w.SelectField(choices=["a", "b"]),
+    "required choices": w.SelectMultipleField(choices=["a", "b"], validators=[v.DataRequired()]),
+    "group": w.FormField(type("Inner", (w.Form,), {"floor": w.IntegerField()})),
+}
+
+
+@pytest.mark.parametrize("field", FIELDS.values(), ids=FIELDS)
+def test_the_schema_allows_and_requires_what_the_form_does(offer, tools, field):
+    offer(form_of(value=field))
+    schema = tools.tools()[0]["inputSchema"]
+    assert (tools.call("it")["status"] == "ok") == ("required" not in schema)
+
+    @settings(max_examples=8)
+    @given(from_schema(schema))
+    def check(input):
+        assert tools.call("it", input)["status"] == "ok"
+
+    check()
+
+
+@pytest.mark.parametrize(
+    "field",
+    [
+        w.StringField(validators=[v.Regexp("^a")]),
+        w.StringField(validators=[v.UUID()]),
+        w.MonthField(),
+        w.TimeField(),
+    ],
+)
+def test_a_field_that_refuses_a_blank_is_required(offer, tools, field):
+    offer(form_of(value=field))
+    assert tools.tools()[0]["inputSchema"]["required"] == ["value"]
+
+
+def test_the_default_confirmation_uses_the_forms_labels(app, client):
+    app.config["WTF_CSRF_ENABLED"] = False
+    form = form_of(to=w.StringField("Pay to:"), pin=w.PasswordField("Your PIN"))
+    app.post("/it")(
+        expose(effect="consequential", name="it", form=form, description="Pay.")(lambda: 1)
+    )
+    reply = client.post("/it", data={"to": "A", "pin": "1"}, headers={"X-WebMCP-Tool": "it"})
+    assert reply.json["_page"]["confirm"]["rows"] == [
+        {"label": "Pay to", "value": "A"},
+        {"label": "Your PIN", "value": "**********"},
+    ]

@@ -1,0 +1,1 @@
+"""Small apps written in the usual ways. Only their tools.py knows of flask_webmcp."""

@@ -1,0 +1,14 @@
+"""htmx, with hand-written forms and views that answer with fragments."""
+
+from tests.apps.common import make_app
+from tests.support import add_node_modules
+
+from . import tools, views
+
+
+def create_app(folder):
+    app = make_app(folder, views.TEMPLATES)
+    add_node_modules(app)
+    app.register_blueprint(views.board)
+    tools.add_tools(app)
+    return app

@@ -1,0 +1,21 @@
+"""flask-smorest."""
+
+from flask import render_template
+from flask_smorest import Api
+
+from tests.apps.common import API_PAGE, db, make_app, newest_first
+
+from . import tools, views
+
+
+def create_app(folder):
+    about = {"API_TITLE": "Posts", "API_VERSION": "1", "OPENAPI_VERSION": "3.0.3"}
+    app = make_app(folder, {"index.html": API_PAGE}, OPENAPI_URL_PREFIX="/", **about)
+    Api(app).register_blueprint(views.api)
+
+    @app.get("/")
+    def index():
+        return render_template("index.html", posts=db.session.scalars(newest_first()))
+
+    tools.add_tools(app)
+    return app

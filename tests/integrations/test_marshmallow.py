@@ -1,0 +1,99 @@
+"""marshmallow schemas as input, given by hand or declared through flask-smorest and APIFlask."""
+
+import enum
+
+import pytest
+from flask import request
+from marshmallow import Schema, fields, validate
+
+from flask_webmcp import expose_endpoint, tool
+from flask_webmcp.testing import ToolClient
+from tests.apps import apiflask, smorest
+from tests.support import by_name
+
+Size = enum.Enum("Size", {"small": "s", "large": "l"})
+
+
+class Line(Schema):
+    sku = fields.String(required=True, validate=validate.NoneOf(["gone"], error="Sold out."))
+
+
+class Order(Schema):
+    id = fields.Integer(dump_only=True)
+    name = fields.String(required=True, data_key="for", metadata={"description": "Who gets it."})
+    count = fields.Integer(load_default=1, validate=validate.Range(1, 9))
+    weight = fields.Float()
+    day = fields.Date()
+    size = fields.Enum(Size)
+    gift = fields.Boolean(load_default=True)
+    tags = fields.List(fields.String(validate=validate.OneOf(["a", "b"])))
+
+
+@pytest.fixture
+def offer(app):
+    def offer(view, **options):
+        app.add_url_rule("/it", "it", view, methods=["POST"])
+        expose_endpoint(app, "it", effect="write", description="Order.", **options)
+
+    return offer
+
+
+@pytest.mark.parametrize("option", ["json", "form", "query"])
+def test_a_schema_describes_any_part(offer, tools, option):
+    def view():
+        sent = request.json if option == "json" else request.values.to_dict()
+        sent |= {} if option == "json" else {"tags": request.values.getlist("tags")}
+        return Order().dump(Order().load(sent))
+
+    offer(view, **{option: Order})
+    schema = tools.tools()[0]["inputSchema"]
+    assert (schema["required"], "id" in schema["properties"]) == (["for"], False)
+    assert schema["properties"]["for"] == {"type": "string", "description": "Who gets it."}
+    input = {"for": "A", "day": "2030-04-12", "size": "large", "gift": False, "tags": ["a", "b"]}
+    assert tools.call("it", input)["data"] == input | {"count": 1}
+    assert set(tools.call("it", {"count": 10, "tags": ["c"]})["fields"]) == {
+        "for",
+        "count",
+        "tags.0",
+    }
+
+
+def test_nested_errors_become_dotted_fields(offer, tools):
+    class Basket(Schema):
+        lines = fields.Nested(Line, many=True)
+
+    offer(lambda: ({"errors": {"json": Basket().validate(request.json)}}, 422), json=Basket())
+    answer = tools.call("it", {"lines": [{"sku": "a"}, {"sku": "gone"}]})
+    assert answer["fields"] == {"lines.1.sku": "Sold out."}
+
+
+@pytest.mark.parametrize("framework", [smorest, apiflask], ids=["flask-smorest", "APIFlask"])
+class TestDeclaredInput:
+    @pytest.fixture
+    def app(self, framework, tmp_path):
+        return framework.create_app(tmp_path)
+
+    def test_the_view_needs_no_options(self, app):
+        listed = by_name(ToolClient(app.test_client()).tools())
+        create, edit = (listed[name]["inputSchema"] for name in ("create_post", "edit_post"))
+        assert list(create["properties"]) == ["title", "body", "pinned"]
+        assert (create["required"], edit["required"]) == (["title"], ["id"])
+        assert listed["edit_post"]["description"] == "Change a post. Changes data."
+        assert "page" in listed["list_posts"]["inputSchema"]["properties"]
+
+    def test_refusals(self, tools):
+        assert tools.call("create_post", {"title": "x"})["fields"] == {"title": "Invalid input."}
+        assert tools.call("create_post")["fields"] == {"title": "Give a value: it is required."}
+        assert list(tools.call("list_posts", {"page": "x"})["fields"]) == ["page"]
+        assert tools.call("edit_post", {"id": 9, "title": "A"})["status"] == "not_found"
+
+    def test_null_clears_a_field_in_a_patch(self, tools):
+        data = tools.call("edit_post", {"id": 1, "body": None})["data"]
+        assert data == {"id": 1, "title": "Post 1", "body": None, "pinned": True}
+
+    def test_our_routes_stay_out_of_the_openapi_document(self, app, client, tools):
+        tool(app, effect="read_only", name="ping", description="Ping.")(lambda: "pong")
+        tools.call("read_post", {"id": 1})
+        paths = client.get("/openapi.json").json["paths"]
+        assert set(paths) - {"/"} == {"/api/posts/", "/api/posts/{id}"}
+        assert set(paths["/api/posts/{id}"]) >= {"get", "patch", "delete"}

@@ -1,0 +1,124 @@
+"""What a view's redirects and flashes tell the agent."""
+
+import functools
+
+import pytest
+from flask import flash, redirect, session
+from flask_login import fresh_login_required
+from flask_wtf import FlaskForm
+from wtforms import StringField
+from wtforms.validators import NoneOf
+
+from flask_webmcp import WebMCP, set_result
+from tests.support import add_login, html
+
+STATUSES = {"success": "ok", "error": "invalid_input", "denied": "forbidden"}
+
+
+def guard(reply):
+    return lambda view: functools.wraps(view)(lambda: reply() or view())
+
+
+@pytest.mark.parametrize("effect", ["read_only", "write"])
+@pytest.mark.parametrize(
+    "headers", [{"HX-Redirect": "/login"}, {"HX-Location": '{"path": "/login"}'}]
+)
+def test_a_guard_that_answers_htmx(app, offer, tools, effect, headers):
+    add_login(app)
+    offer(guard(lambda: ("", 204, headers))(lambda: {}), effect=effect)
+    answer = tools.call("it")
+    assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/login")
+
+
+def test_a_stale_login(app, offer, client, tools):
+    add_login(app)
+    app.login_manager.refresh_view = "/again"
+    offer(fresh_login_required(lambda: {}), effect="write")
+    client.get("/login?as=someone")
+    with client.session_transaction() as stored:
+        stored["_fresh"] = False
+    answer = tools.call("it")
+    assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/again?next=%2F")
+
+
+@pytest.mark.parametrize("reply", [redirect("/verify"), ("", 200, {"HX-Redirect": "/verify"})])
+def test_a_redirect_before_the_views_body_is_a_refusal(app, offer, tools, reply):
+    app.config["WEBMCP_FLASH_STATUSES"] = STATUSES
+    offer(guard(lambda: flash("Verify first.", "error") or reply)(lambda: {}), effect="write")
+    answer = tools.call("it")
+    assert (answer["status"], answer["location"]) == ("forbidden", "/verify")
+    assert answer["messages"] == ["Verify first."]
+
+
+def test_a_view_that_flashes_its_forms_errors_and_redirects(offer, tools):
+    class Form(FlaskForm):
+        name = StringField("Name", [NoneOf(["taken"], "That name is taken.")])
+
+    def flash_errors(errors):
+        for name, messages in errors.items():
+            flash(f"Error in {name}: {messages[0]}")
+
+    def view():
+        form = Form()
+        if not form.validate_on_submit():
+            flash_errors(form.errors)
+        return redirect("/")
+
+    offer(view, effect="write", form=Form)
+    assert tools.call("it", {"name": "taken"})["fields"] == {"name": "That name is taken."}
+    assert tools.call("it", {"name": "free"})["status"] == "submitted"
+
+
+@pytest.mark.parametrize(
+    ("categories", "reply", "status"),
+    [
+        (["success"], lambda: redirect("/"), "ok"),
+        (["success", "info"], html, "ok"),
+        (["info"], lambda: redirect("/"), "submitted"),
+        (["error"], lambda: redirect("/"), "invalid_input"),
+        (["denied", "success"], lambda: redirect("/"), "forbidden"),
+        (["success", "error"], lambda: {"id": 1}, "invalid_input"),
+        (["success", "danger"], lambda: redirect("/"), "submitted"),
+        (["success"], lambda: ("Gone.", 404), "not_found"),
+        (["success"], lambda: 1 / 0, "unknown_outcome"),
+    ],
+)
+def test_flash_statuses(app, offer, tools, categories, reply, status):
+    def view():
+        for category in categories:
+            flash(f"A {category}.", category)
+        return reply()
+
+    app.config["WEBMCP_FLASH_STATUSES"] = STATUSES
+    offer(view, effect="write")
+    answer = tools.call("it")
+    assert (answer["status"], answer["messages"]) == (status, [f"A {c}." for c in categories])
+
+
+def test_flash_statuses_apply_to_form_tools(bare_app):
+    bare_app.config.update(WEBMCP_DECLARATIVE_FORMS=True, WEBMCP_FLASH_STATUSES=STATUSES)
+    WebMCP(bare_app)
+    bare_app.post("/")(lambda: flash("Too dull.", "error") or redirect("/"))
+    headers = {"X-WebMCP-Form": '{"name": "note", "fields": {}}'}
+    answer = bare_app.test_client().post("/", headers=headers).json
+    assert (answer["status"], answer["error"]) == ("invalid_input", "Too dull.")
+
+
+@pytest.mark.parametrize("setting", [{"success": "fine"}, ["success"]])
+def test_a_bad_flash_status_is_named(bare_app, setting):
+    bare_app.config["WEBMCP_FLASH_STATUSES"] = setting
+    with pytest.raises(ValueError, match="WEBMCP_FLASH_STATUSES"):
+        WebMCP(bare_app)
+
+
+def test_set_result_in_after_request_is_used(app, offer, tools):
+    app.after_request(lambda response: set_result({"id": 7}) or response)
+    offer(lambda: session.update(saved=True) or redirect("/"), effect="write")
+    assert tools.call("it") == {"status": "ok", "input": {}, "data": {"id": 7}}
+
+
+def test_set_result_in_teardown_is_an_error_in_the_log(app, offer, tools, caplog):
+    app.teardown_request(lambda error: set_result({"id": 7}))
+    offer(lambda: redirect("/"), effect="write")
+    assert tools.call("it")["status"] == "submitted"
+    assert "'set_result' came after 'it' was answered" in caplog.text
