@@ -142,4 +142,4 @@ def parse_moment(slot: Slot, text: str) -> str:
 def _text(value: Any) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -91,6 +91,7 @@ class TestDeclaredInput:
         data = tools.call("edit_post", {"id": 1, "body": None})["data"]
         assert data == {"id": 1, "title": "Post 1", "body": None, "pinned": True}
 
+    @pytest.mark.filterwarnings("ignore::UserWarning:apispec")
     def test_our_routes_stay_out_of_the_openapi_document(self, app, client, tools):
         tool(app, effect="read_only", name="ping", description="Ping.")(lambda: "pong")
         tools.call("read_post", {"id": 1})

@@ -36,6 +36,7 @@ def plain_data(response: Response) -> str | None:
 
 def shows(response: Response, text: str) -> bool:
     """Whether the reply's body holds this text, with or without markup inside it."""
+    buffer(response)
     if not _is_readable(response):
         return False
     body, words = decoded(response), " ".join(text.split())

@@ -14,6 +14,10 @@ class PostSchema(Schema):
     pinned = fields.Boolean(load_default=False)
 
 
+class ChangesSchema(PostSchema):
+    pass
+
+
 @api.route("/")
 class Posts(MethodView):
     @api.response(200, PostSchema(many=True))
@@ -41,7 +45,7 @@ class OnePost(MethodView):
         """Read a post."""
         return db.get_or_404(Post, id)
 
-    @api.arguments(PostSchema(partial=True))
+    @api.arguments(ChangesSchema(partial=True))
     @api.response(200, PostSchema)
     def patch(self, data, id):
         """Change a post."""
