@@ -20,6 +20,9 @@ export { chooseFiles } from "./files.js";
 
 const MAX_QUESTIONS = 3;
 
+/** The notice of each failed call, by the text that was confirmed. @type {Map<string, HTMLElement>} */
+const notices = new Map();
+
 /**
  * Put the server's question, and send the call again with the approval. If the details have changed
  * by then, the server asks again.
@@ -29,15 +32,18 @@ const MAX_QUESTIONS = 3;
  */
 export async function confirm(reply, { approve, decline, inDoubt, signal }) {
   const words = wordsFor(reply._page.confirm.locale);
+  let question = reply._page.confirm;
   for (let asked = 0; reply._page?.confirm && asked < MAX_QUESTIONS; asked++) {
-    const { approval, ...details } = reply._page.confirm;
-    const content = contentOf(details, words);
+    question = reply._page.confirm;
+    const content = contentOf(question, words);
     if (!(await ask({ words, heading: words.confirmHeading, content, acceptLabel: words.confirm }, signal))) {
       // The server logs the refusal. The agent need not wait for that.
-      decline(approval);
+      decline(question.approval);
       return signal?.aborted ? { ...cancelled(), input: reply.input } : reply;
     }
-    reply = await approve(approval);
+    // What an earlier try's notice says is about to be outdated.
+    notices.get(question.text)?.remove();
+    reply = await approve(question.approval);
   }
   if (reply._page?.confirm) {
     const error = "The details changed each time the person confirmed, so nothing was done.";
@@ -47,13 +53,13 @@ export async function confirm(reply, { approve, decline, inDoubt, signal }) {
   // After a change of effect the runtime makes the call again, so that is not its outcome.
   if (!isSuccess(reply) && !reply._page?.effect) {
     const isUnknown = reply.status === "unknown_outcome" || (inDoubt && !reply._page?.settled);
-    showNotice(words, isUnknown ? null : reply.error);
+    notices.set(question.text, showNotice(words, question.title ?? question.text, isUnknown ? null : reply.error));
   }
   return reply;
 }
 
 /**
- * @param {Json} details Either a `title` and `rows`, or the `text` that the app wrote.
+ * @param {Json} question It has either a `title` and `rows`, or the `text` that the app wrote.
  * @param {import("./words.js").Words} words
  */
 function contentOf({ text, title, rows }, words) {

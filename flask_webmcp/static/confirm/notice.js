@@ -11,14 +11,17 @@ const SECONDS_TO_READ = 5;
 /**
  * Show the notice until the person closes it. It does not block the page.
  * @param {import("./words.js").Words} words
+ * @param {string} subject What the person confirmed.
  * @param {string | null} error What the agent was told, or null if the outcome is unknown.
+ * @returns {HTMLElement}
  */
-export function showNotice(words, error) {
+export function showNotice(words, subject, error) {
   const close = element("button", { type: "button" }, words.close);
   const notice = element(
     "div",
     { "data-webmcp-notice": "", popover: "manual", role: "alert" },
     element("p", {}, element("b", {}, error === null ? words.unknown : words.failed)),
+    element("p", { "data-webmcp-part": "text" }, visibleText(subject)),
   );
   if (error) notice.append(element("p", {}, `${words.agentWasTold} `, element("bdi", {}, visibleText(error))));
   notice.append(element("div", { "data-webmcp-part": "buttons" }, close));
@@ -28,4 +31,5 @@ export function showNotice(words, error) {
   close.addEventListener("click", () => notice.remove());
   addToPage(notice, words.language);
   notice.showPopover();
+  return notice;
 }

@@ -10,6 +10,8 @@ const BLANK = String.raw`[\p{White_Space}\p{Cc}\p{Default_Ignorable_Code_Point}\
 const WRITING = [
   // An emoji, with its joiners, variation selectors and the tags of a flag.
   String.raw`\p{RGI_Emoji}`,
+  // A joiner in an emoji that is newer than the browser, or that was typed without its selectors.
+  String.raw`(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\ufe0f?)\u200d(?=\p{Extended_Pictographic})`,
   // One selector of a variant, as in Japanese names and Mongolian.
   String.raw`[[\p{L}\p{S}\p{P}\p{N}]--${BLANK}]\p{Variation_Selector}`,
   // One joiner or word break after a letter of a script that uses them, such as Persian, Hindi or Thai.
