@@ -8,6 +8,8 @@ from contextlib import contextmanager
 
 from werkzeug.serving import WSGIRequestHandler, make_server
 
+from tests.support import NODE_MODULES
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -43,6 +45,12 @@ def serving(app):
     finally:
         server.shutdown()
         thread.join()
+
+
+def axe_violations(page, selector):
+    """What axe-core finds wrong with the accessibility of an element."""
+    page.evaluate((NODE_MODULES / "axe-core/axe.min.js").read_text("utf-8"))
+    return page.evaluate("async (selector) => (await axe.run(selector)).violations", selector)
 
 
 class Agent:

@@ -1,5 +1,6 @@
 """Blueprint tools through Chromium's own WebMCP."""
 
+import re
 import threading
 
 import pytest
@@ -8,9 +9,11 @@ from flask_login import login_required
 from flask_talisman import Talisman
 from flask_wtf import CSRFProtect
 
-from flask_webmcp import Fragment, Result, tool
+from flask_webmcp import Fragment, Result, Unavailable, expose, tool
+from flask_webmcp._page.assets import SOURCES
 from tests.chromium import serving
-from tests.support import add_login, add_page, add_templates
+from tests.servers import nginx
+from tests.support import add_login, add_page, add_templates, html
 
 BODY = '<p data-webmcp-watch="other search"><input id=q></p><input id=unrelated><div id=out></div>'
 TEXT = '</script><img src=x onerror="window.ran = 1"> مرحبا 你好 \u2028 {{ 1 }}'
@@ -212,6 +215,78 @@ def test_one_failed_registration_is_reported_and_the_rest_go_on(app, site, page,
     assert agent.call("other")["data"] == 1
     (error,) = errors
     assert "could not register search" in error
+
+
+def test_a_refused_registration_is_tried_again(site, page, agent):
+    page.add_init_script("""window.control = new AbortController();
+        document.modelContext.registerTool(
+            {name: "search", description: "x", execute() {}}, control)""")
+    with page.expect_console_message(lambda message: "could not register" in message.text):
+        page.goto(f"{site}/search")
+    page.evaluate("control.abort(), flaskWebMCP.refresh()")
+    assert agent.call("search", {"q": "a"})["data"] == "a"
+
+
+def test_no_name_in_the_page_breaks_the_runtime(app, site, page, agent, errors):
+    """An image's name hides a member of ``document``, and a field's name one of its form."""
+    of_document = "head body cookie baseURI querySelector querySelectorAll createElement"
+    of_document += " addEventListener dispatchEvent adoptedStyleSheets"
+    images = "".join(f'<img alt="" name={name}>' for name in of_document.split())
+    of_form = "matches closest contains elements getAttribute innerHTML dataset text"
+    fields = "".join(f"<input name={name}>" for name in of_form.split())
+    form = f"<form id=out toolname=plain data-webmcp-confirm-label=Yes>{fields}</form>"
+    add_page(app, "/named", f"{images}<p id=htmx></p>{form}")
+    tool(app, effect="consequential", name="pay", description="Pay.")(lambda: "paid")
+    page.goto(f"{site}/named")
+
+    # Playwright's own locators rely on the hidden members.
+    call = agent.start("pay")
+    page.wait_for_function("document.activeElement.value === 'decline'")
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    assert agent.finish(call)["data"] == "paid"
+    agent.call("search", {"q": "a", "url": "/named?a"})
+    assert (page.evaluate("out.textContent"), errors) == ("a", [])
+
+
+def test_joining_hides_no_global_from_a_module(plain_page):
+    """The core's modules share one scope once they are joined."""
+    declaration = r"^(?:const|let|class|function|async function) (\w+)"
+    names = re.findall(declaration, SOURCES["runtime.js"].decode(), re.MULTILINE)
+    assert "track" in names
+    assert plain_page.evaluate("names => names.filter((name) => name in window)", names) == []
+
+
+def test_a_failure_may_move_the_page(app, site, page, agent):
+    @tool(app, effect="read_only")
+    def broken() -> None:
+        """Fail."""
+        raise Unavailable("Down.", show=[Fragment("#out", "out.html", q="down")], url="/search?x")
+
+    page.goto(f"{site}/search")
+    assert agent.call("broken")["status"] == "unavailable"
+    assert (page.inner_text("#out"), page.url) == ("down", f"{site}/search?x")
+
+
+def test_a_proxys_cache_keeps_pages_and_calls_apart(app, serve, page, agent, tmp_path):
+    queries = []
+
+    @app.get("/news")
+    @expose(effect="read_only", text="body", description="Read the news.")
+    def news():
+        queries.append(request.query_string)
+        return html("Edition {{ number }}", number=len(queries))
+
+    zone = "proxy_cache_path cache keys_zone=pages:1m;"
+    cache = "proxy_cache pages; proxy_cache_valid 1m; proxy_ignore_headers Cache-Control Vary;"
+    with nginx(tmp_path, serve(app), location=cache, http=zone) as url:
+        page.goto(f"{url}/news")
+        assert [agent.call("news")["data"] for _ in range(2)] == ["Edition 2", "Edition 3"]
+        with page.expect_response("**/news?*") as manifest:
+            page.evaluate("flaskWebMCP.refresh()")
+        assert manifest.value.json()["page"] == "/news"
+        assert "Edition 1" in page.request.get(f"{url}/news").text()
+    assert queries == [b""] * 3
 
 
 def test_without_webmcp_the_script_is_inert_but_callable(site, plain_page):

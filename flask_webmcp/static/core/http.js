@@ -23,7 +23,7 @@ export async function exchange(request, signal) {
   signal?.addEventListener("abort", () => control.abort());
   pending.set(control, performance.now());
   try {
-    const response = await fetch(request.url, {
+    const response = await fetch(request.method === "GET" ? uncached(request.url) : request.url, {
       mode: "same-origin",
       referrerPolicy: "same-origin",
       cache: "no-store",
@@ -39,6 +39,16 @@ export async function exchange(request, signal) {
   } finally {
     pending.delete(control);
   }
+}
+
+/**
+ * Return a URL that no cache has seen, since a proxy may ignore our headers and answer with the
+ * page that it has kept for people. The server removes the parameter before the app sees it.
+ * @param {string} url
+ */
+function uncached(url) {
+  const [address] = url.split("#");
+  return `${address}${address.includes("?") ? "&" : "?"}_webmcp=${randomId()}`;
 }
 
 /**
