@@ -8,7 +8,14 @@ import { emit, modelContext, safeDocument, unshadowed } from "./core/dom.js";
 import { cancelled, failure, isSuccess, notLoaded } from "./core/envelopes.js";
 import { watchHistory } from "./core/history.js";
 import { load } from "./core/lazy.js";
-import { announceTools, offeredTools, onToolsChanged, readManifests, refreshAllManifests, watchManifests } from "./core/manifests.js";
+import {
+  announceTools,
+  offeredTools,
+  onToolsChanged,
+  readManifests,
+  refreshAllManifests,
+  watchManifests,
+} from "./core/manifests.js";
 import { goTo, holdPage, isLeaving } from "./core/navigation.js";
 import { updateRegistrations } from "./core/registration.js";
 import { track, watchEdits } from "./core/runs.js";
@@ -18,8 +25,11 @@ import { watchTyping } from "./core/typing.js";
 import { deliver } from "./core/writes.js";
 
 // These are for the other folders here, which must not import from core/. They are not public.
-export { announceTools, cancelled, deliver, failure, goTo, holdPage, isSuccess, load, notLoaded, postInput, sendRead, track };
-export { isLeaving, modelContext, onToolsChanged, readManifests, safeDocument, StoredValue, unshadowed };
+export { deliver, postInput, sendRead, track };
+export { cancelled, failure, isSuccess, notLoaded };
+export { announceTools, onToolsChanged, readManifests };
+export { goTo, holdPage, isLeaving };
+export { load, modelContext, safeDocument, StoredValue, unshadowed };
 
 async function start() {
   window.flaskWebMCP = {

@@ -12,7 +12,7 @@ from pydantic import Field
 
 from flask_webmcp import tool
 from tests.chromium import axe_violations
-from tests.support import add_page
+from tests.support import add_login, add_page
 
 DIALOG = "dialog[data-webmcp-confirm]"
 CONFIRM = f"{DIALOG} button[value=confirm]"
@@ -183,7 +183,7 @@ HIDDEN = [
     ("pay\u200dpa\x1bl", ["U+200D", "U+001B"], ["U+200D", "U+001B"]),
     ("م\u2067b", ["U+2067"], ["U+2067"]),
     ("م" + "\u200c" * 5 + "b", ["U+200C×4"], ["U+200C×4"]),
-    ("😀\U000e0041\U000e0042", ["U+E0041 U+E0042"], ["U+E0041 U+E0042"]),
+    ("😀\U000e0041\U000e0042b", ["U+E0041 U+E0042"], ["U+E0041 U+E0042"]),
 ]
 WRITING = [
     "مُحَمَّد ١٢٣ د.إ.\u200f",
@@ -231,6 +231,33 @@ def test_the_person_is_told_when_what_they_confirmed_fails(shop, page, agent):
     expect(page.locator(NOTICE)).to_contain_text("may or may not have been done")
     page.get_by_role("button", name="Close").click()
     expect(page.locator(NOTICE)).to_have_count(0)
+
+
+def test_a_page_that_must_reload_first_lets_the_notice_be_read(app, shop, page, agent):
+    add_login(app)
+    page.clock.install(time=0)
+    page.goto(f"{shop.url}/login?as=ann")
+    page.goto(shop.url)
+    call = agent.start("buy", TEA)
+    page.wait_for_selector(DIALOG)
+    page.request.get(f"{shop.url}/login?as=bob")
+    page.clock.pause_at(page.evaluate("Date.now()") / 1000 + 30)
+    page.click(CONFIRM)
+    assert (agent.finish(call)["status"], shop.bought) == ("conflict", [])
+    page.clock.run_for(4000)
+    expect(page.locator(NOTICE)).to_be_visible()
+    with page.expect_navigation():
+        page.clock.run_for(1200)
+
+
+def test_a_call_that_has_joined_outlives_the_first_callers_abort(shop, asked, page, agent):
+    page.evaluate("document.addEventListener('webmcp:call', () => window.joined = true)")
+    second = agent.start("buy", TEA)
+    page.wait_for_function("window.joined")
+    with page.expect_request(lambda sent: "x-webmcp-declined" in sent.headers):
+        agent.abort(asked)
+    page.click(CONFIRM)
+    assert (agent.finish(second)["status"], shop.bought) == ("ok", ["tea"])
 
 
 def test_its_words_follow_the_requests_locale(app, shop, page, agent):

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 from cachelib import SimpleCache
-from flask import Flask, request, session
+from flask import Flask, abort, request, session
 from flask_login import current_user, login_required, login_user
 from flask_session import Session
 from playwright.sync_api import expect
@@ -173,7 +173,24 @@ def test_a_commit_that_fails_in_teardown_is_never_a_success(app, shop, serve, pa
     assert [agent.call("buy", TEA)["status"] for _ in range(2)] == ["unknown_outcome"] * 2
 
 
-def test_a_refusal_does_not_deny_an_earlier_try(app, shop, serve, page, agent):
+def test_a_views_final_refusal_ends_the_doubt(app, serve, page, agent):
+    @app.post("/buy")
+    @expose(effect="write", json=Item, description="Buy an item.")
+    def buy():
+        abort(409, "Sold out.")
+
+    page.goto(serve(proxy := Proxy(app)))
+    lose_a_reply(proxy, agent)
+    assert [agent.call("buy", TEA)["error"] for _ in range(2)] == ["Sold out."] * 2
+    assert [proxy.ids.index(call_id) for call_id in proxy.ids] == [0, 0, 2]
+
+
+@pytest.mark.parametrize(
+    ("idempotent", "expected"), [(False, ("unknown_outcome", False)), (True, ("unavailable", True))]
+)
+def test_a_refusal_does_not_deny_an_earlier_try(
+    app, shop, serve, page, agent, idempotent, expected
+):
     is_down = []
 
     @app.before_request
@@ -181,13 +198,13 @@ def test_a_refusal_does_not_deny_an_earlier_try(app, shop, serve, page, agent):
         if is_down:
             raise Unavailable("Closed for the night.")
 
-    add_shop(app, shop, "view")
+    add_shop(app, shop, "view", idempotent=idempotent)
     page.goto(serve(proxy := Proxy(app)))
     lose_a_reply(proxy, agent)
     is_down.append(True)
     answers = [agent.call("buy", input) for input in (TEA, {"item": "rum"})]
     assert [(answer["status"], answer["retryable"]) for answer in answers] == [
-        ("unknown_outcome", False),
+        expected,
         ("unavailable", True),
     ]
 

@@ -227,6 +227,14 @@ def test_a_refused_registration_is_tried_again(site, page, agent):
     assert agent.call("search", {"q": "a"})["data"] == "a"
 
 
+def test_a_module_that_did_not_load_is_tried_again(app, site, page, agent):
+    tool(app, effect="consequential", name="pay", description="Pay.")(lambda: "paid")
+    page.goto(site)
+    page.route("**/confirm.js", lambda route: route.abort(), times=1)
+    assert agent.call("pay")["status"] == "unavailable"
+    assert agent.confirm("pay")["data"] == "paid"
+
+
 def test_no_name_in_the_page_breaks_the_runtime(app, site, page, agent, errors):
     """An image's name hides a member of ``document``, and a field's name one of its form."""
     of_document = "head body cookie baseURI querySelector querySelectorAll createElement"

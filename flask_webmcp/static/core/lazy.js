@@ -1,6 +1,7 @@
 // Loads the code that many pages never need: the dialogs, form tools and exposed views.
 
-let failures = 0;
+/** How often each module has failed to load. @type {Record<string, number>} */
+const failures = { confirm: 0, forms: 0, views: 0 };
 
 /**
  * @param {"confirm" | "forms" | "views"} name
@@ -9,9 +10,9 @@ let failures = 0;
 export async function load(name) {
   try {
     // A browser remembers that an import failed, so the next try needs another URL.
-    return await import(`../${name}/${name}.js#${failures}`);
+    return await import(`../${name}/${name}.js#${failures[name]}`);
   } catch (error) {
-    failures++;
+    failures[name]++;
     console.error(`WebMCP could not load ${name}.js:`, error);
     return null;
   }
