@@ -11,11 +11,6 @@ interface Navigator {
   modelContext?: Json;
 }
 
-interface SubmitEvent {
-  agentInvoked?: boolean;
-  respondWith(answer: unknown): void;
-}
-
 interface Window {
   flaskWebMCP: {
     tools(): Json[];
