@@ -1,4 +1,4 @@
-"""What a tool is, apart from any app or request."""
+"""A tool's name, description and options, which are the same for every app and request."""
 
 from __future__ import annotations
 
@@ -28,6 +28,8 @@ _EFFECTS = {
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Definition:
+    """The options of ``tool`` or ``expose``, completed from the function's name and docstring."""
+
     name: str
     effect: Effect
     #: The title and the description may be lazy strings.
@@ -50,7 +52,7 @@ class Definition:
         return self.name if self.title is None else str(self.title)
 
     def describe(self, schema: Json) -> Json:
-        """The tool as ``registerTool`` takes it, and what the runtime must know of its effect."""
+        """Return the tool's entry in a manifest: what ``registerTool`` takes, and its effect."""
         annotations = {"readOnlyHint": self.effect == "read_only"}
         if self.effect == "consequential":
             annotations["consequentialHint"] = True
@@ -89,7 +91,7 @@ def define(
 
 
 def _prose(function: Callable[..., Any], docstring: docstring_parser.Docstring) -> str:
-    """The docstring outside its sections. The parser drops what follows the first of them."""
+    """Return the docstring's text outside its sections, including what follows them."""
     opening = (docstring.description or "").strip()
     later = [
         paragraph

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from .._envelope import Json
 from .._finding import Finding, Severity
 from .._registry import Placement
+from .portability import check_schema, check_tool_name
 
 SET_UP_MISTAKES = (RuntimeError, TypeError, ValueError)
 
@@ -17,7 +18,10 @@ _MAX_PARAMETER_DESCRIPTION = 150
 
 
 def definition_of(placement: Placement) -> Json:
-    """If a tool cannot be described to a visitor, ``error`` stands in place of its schema."""
+    """Describe a tool as a signed-out visitor sees it, with its scope and its route.
+
+    If describing it raises, the result has ``error`` in place of the schema.
+    """
     tool = placement.tool
     with placement.app.app_context(), placement.app.test_request_context():
         try:
@@ -35,6 +39,7 @@ def definition_of(placement: Placement) -> Json:
 
 
 def check_definition(tool: Json) -> Iterator[Finding]:
+    """Find what would keep an agent from being offered a tool, or from understanding it."""
     name = tool["name"]
     if "error" in tool:
         yield about(
@@ -44,6 +49,10 @@ def check_definition(tool: Json) -> Iterator[Finding]:
             "error" if tool["error"].startswith("TypeError") else "warning",
         )
         return
+    yield from check_tool_name(name)
+    # The browser writes a form's schema, so the app could not change it.
+    if "form" not in tool:
+        yield from check_schema(name, tool["inputSchema"])
     yield from _too_long(f"The name of the tool {name!r}", name, _MAX_NAME)
     yield from _too_long(f"The description of {name!r}", tool["description"], _MAX_DESCRIPTION)
     for path, schema in _parameters(tool["inputSchema"], ""):
@@ -53,7 +62,7 @@ def check_definition(tool: Json) -> Iterator[Finding]:
         yield from _too_long(
             f"The description of the {what}", description, _MAX_PARAMETER_DESCRIPTION
         )
-        # check_forms reports a form's, with the remedy that suits a form.
+        # For a form, check_forms reports this with a remedy that suits forms.
         if not description and "form" not in tool:
             yield about(
                 f"The {what} has no description.",
@@ -63,7 +72,7 @@ def check_definition(tool: Json) -> Iterator[Finding]:
 
 
 def about(problem: str, remedy: str, severity: Severity = "error") -> Finding:
-    """A finding that is not about a form."""
+    """Return a finding that is not about a form."""
     return Finding(None, None, problem, remedy, severity)
 
 

@@ -1,184 +1,190 @@
 """Read values as agents really send them, and refuse what pydantic would have to guess at.
 
 Pydantic's lax mode takes ``true`` for 1 and a number for a date, ignores unknown keys, and refuses
-``"2"`` for ``Literal[2]``. This pass walks the input beside its schema and settles those first.
+``"2"`` for ``Literal[2]``. This walks the input beside its schema and settles those cases first.
+It also turns away input that would cost pydantic too much time or memory.
 """
 
 from __future__ import annotations
 
 import math
-import re
 from typing import Any
 
 from pydantic_core import from_json
 
 from .._envelope import Json
 from . import messages
-from .json_schema import JSON_TYPES, definition_name
-from .messages import Path
+from .declared import DECLARED, fault
+from .messages import MAX_PROBLEMS, Path
+from .scalars import Unreadable, read_boolean, read_number, read_string
+from .unions import Definitions, fits
 
 MAX_DEPTH = 32
 
-_NUMBER = re.compile(r"[+-]?(\d{1,300}(\.\d*)?|\.\d+)([eE][+-]?\d{1,3})?", re.ASCII)
-_FORMATS = {
-    "date": re.compile(r"\d{4}-\d\d-\d\d"),
-    "date-time": re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d"),
-    "time": re.compile(r"\d\d:\d\d"),
-    "duration": re.compile(r"[+-]?P"),
-}
+# Pydantic validates a value once for each branch of a union that has no discriminator, so the work
+# multiplies where such unions are nested. Values that it would validate more than _USUAL_REPEATS
+# times may take _MAX_REPEATED_WORK validations between them.
+_USUAL_REPEATS = 16
+_MAX_REPEATED_WORK = 20_000
 
 
 class Coercion:
-    """One pass over one input. What it refuses is in ``problems`` afterwards."""
+    """One walk over one input. Afterwards, ``problems`` has a message for each refused value."""
 
-    __slots__ = ("definitions", "problems")
-
-    def __init__(self, definitions: Json) -> None:
-        self.definitions = definitions
+    def __init__(self, definitions: Definitions) -> None:
         self.problems: dict[Path, str] = {}
+        #: Whether the input has been refused outright, and must not be given to pydantic.
+        self.has_stopped = False
+        self._definitions = definitions
+        self._repeats = 1
+        self._repeated_work = 0
 
     def read(self, value: Any, schema: Any, path: Path) -> Any:
+        """Return the value in its plain form, or ``None`` if it cannot be read."""
+        if self.has_stopped:
+            return None
         if len(path) > MAX_DEPTH:
             return self._refuse(path[:1], f"Give a value nested at most {MAX_DEPTH} deep.")
+        schema = self._definitions.resolve(schema)
+        try:
+            value = self._read_by_type(value, schema, path)
+        except Unreadable as error:
+            return self._refuse(path, str(error))
+        if DECLARED in schema and (message := fault(value, schema)):
+            self._refuse(path, message)
+        return value
+
+    def _read_by_type(self, value: Any, schema: Json, path: Path) -> Any:
         if isinstance(value, float) and not math.isfinite(value):
-            return self._refuse(path, "Give a finite number.")
-        schema = self._resolve(schema)
+            raise Unreadable(messages.NOT_FINITE)
         kind = schema.get("type")
         if kind == "string":
-            return self._text(value, schema, path) if "format" in schema else value
+            return read_string(value, schema)
         if kind in ("integer", "number"):
-            return self._number(value, schema, path)
+            return read_number(value, schema)
         if kind == "boolean":
-            text = value.strip().lower() if isinstance(value, str) else None
-            return text == "true" if text in ("true", "false") else value
-        if branches := schema.get("anyOf") or schema.get("oneOf"):
-            return self._either(value, branches, path)
-
+            return read_boolean(value)
+        if "anyOf" in schema or "oneOf" in schema:
+            return self._read_union(value, schema, path)
         if kind in ("object", "array") and isinstance(value, str):
             value = _unpacked(value)
         if isinstance(value, dict):
-            return self._object(value, schema, path)
+            return self._read_object(value, schema, path)
         if isinstance(value, list):
-            first, rest = schema.get("prefixItems", ()), schema.get("items", {})
-            return [
-                self.read(item, first[index] if index < len(first) else rest, (*path, index))
-                for index, item in enumerate(value)
-            ]
+            return self._read_list(value, schema, path)
         return value
 
-    def _refuse(self, path: Path, message: str) -> None:
-        self.problems.setdefault(path, message)
+    def _read_list(self, value: list[Any], schema: Json, path: Path) -> list[Any]:
+        self._count_work(len(value), path)
+        first, rest = schema.get("prefixItems", ()), schema.get("items")
+        return [
+            self.read(item, first[index] if index < len(first) else rest, (*path, index))
+            for index, item in enumerate(value)
+        ]
 
-    def _resolve(self, schema: Any) -> Json:
-        if not isinstance(schema, dict):
-            return {}
-        return (
-            self._resolve(self.definitions[definition_name(schema)]) if "$ref" in schema else schema
-        )
-
-    def _text(self, value: Any, schema: Json, path: Path) -> Any:
-        start = _FORMATS.get(schema["format"])
-        if start is None:
-            return value
-        if isinstance(value, str) and start.match(value := value.strip()):
-            return value
-        return self._refuse(path, messages.FORMATS[schema["format"]])
-
-    def _number(self, value: Any, schema: Json, path: Path) -> Any:
-        if isinstance(value, str) and _NUMBER.fullmatch(text := value.strip()):
-            if schema.get("format") == "decimal":
-                return text
-            whole, _, fraction = text.partition(".")
-            exact = whole.lstrip("+-").isdigit() and not fraction.strip("0")
-            value = int(whole) if exact else float(text)
-        if type(value) is int:
-            return value
-        if type(value) is not float or not math.isfinite(value):
-            return self._refuse(path, messages.FORMATS[schema["type"]])
-        return int(value) if schema["type"] == "integer" and value.is_integer() else value
-
-    def _object(self, value: Json, schema: Json, path: Path) -> Json:
+    def _read_object(self, value: Json, schema: Json, path: Path) -> Json:
+        self._count_work(len(value), path)
         known = schema.get("properties", {})
         others = schema.get("additionalProperties", "properties" not in schema)
         for patterned in schema.get("patternProperties", {}).values():
             others = patterned
+        keys = schema.get("propertyNames", {})
         read = {}
         for name, item in value.items():
+            if self.has_stopped:
+                break
             if name in known:
-                if item is not None or not self._means_default(name, schema):
+                if item is not None or not _null_means_default(name, schema):
                     read[name] = self.read(item, known[name], (*path, name))
-            elif others is not False:
-                read[name] = self.read(item, others, (*path, name))
-            elif len(self.problems) <= messages.MAX_PROBLEMS:
+            elif others is False:
                 self._refuse((*path, name), messages.unknown(name, list(known)))
+            elif DECLARED in keys and (message := fault(name, keys)):
+                self._refuse((*path, name), f"This key is not allowed. {message}")
+            else:
+                read[name] = self.read(item, others, (*path, name))
+        for name in schema.get("required", ()):
+            if name not in value:
+                self._refuse((*path, name), messages.MISSING)
         return read
 
-    def _means_default(self, name: str, schema: Json) -> bool:
-        """Whether ``null`` stands for "not given". Where it is the default, it is kept as given."""
-        field = schema["properties"][name]
-        nullable = {"type": "null"} in field.get("anyOf", ())
-        if nullable and field.get("default", ...) is None:
-            return False
-        return name not in schema.get("required", ())
-
-    def _either(self, value: Any, branches: list[Json], path: Path) -> Any:
-        branches = self._flatten(branches)
-        if value is None and any(branch.get("type", "null") == "null" for branch in branches):
+    def _read_union(self, value: Any, schema: Json, path: Path) -> Any:
+        union = self._definitions.union(schema)
+        if value is None and union.by_type[type(None)]:
             return None
-        branches = [branch for branch in branches if branch.get("type") != "null"]
-        if len(branches) == 1:
-            return self.read(value, branches[0], path)
-        if isinstance(value, str) and not _of_kind(value, branches):
-            value = _unpacked(value)
-        fitting = _of_kind(value, branches)
-        if isinstance(value, dict) and fitting:
-            misfit = [self._misfit(value, branch) for branch in fitting]
-            return self.read(value, fitting[misfit.index(min(misfit))], path)
-        if isinstance(value, list):
-            items = {"anyOf": [branch.get("items", {}) for branch in fitting]}
-            return self.read(value, fitting[0] if len(fitting) == 1 else {"items": items}, path)
+        if schema.get("anyOf", [])[1:] == [{"type": "null"}]:
+            return self.read(value, schema["anyOf"][0], path)
+        if len(union.branches) == 1:
+            return self.read(value, union.branches[0], path)
 
+        if isinstance(value, str) and not union.by_type[str]:
+            value = _unpacked(value)
+        fitting = union.by_type[type(value)]
+        if isinstance(value, dict) and fitting:
+            best = min(fitting, key=lambda branch: self._definitions.misfit(value, branch))
+            # A discriminator, which pydantic writes as "oneOf", picks one branch straight away.
+            repeats = 1 if "oneOf" in schema else _branches_that_descend(value, fitting)
+            return self._read_repeated(value, best, path, repeats)
+        if isinstance(value, list):
+            merged = self._definitions.list_schema(union)
+            return self._read_repeated(value, merged, path, len(fitting) or 1)
+        return self._read_first_that_fits(value, fitting + union.branches, path)
+
+    def _read_first_that_fits(self, value: Any, branches: list[Json], path: Path) -> Any:
+        problems = self.problems
         refusals: list[str] = []
-        for branch in [*fitting, *branches]:
-            attempt = Coercion(self.definitions)
-            read = attempt.read(value, branch, path)
-            if not attempt.problems and _of_kind(read, [branch]) and _is_choice(read, branch):
+        for branch in branches:
+            # Each attempt collects its own problems, which are dropped if another branch fits.
+            self.problems = {}
+            read = self.read(value, branch, path)
+            found, self.problems = self.problems, problems
+            if not found and fits(read, branch):
                 return read
-            refusals.extend(attempt.problems.values())
+            refusals += found.values()
+            if self.has_stopped:
+                break
         return self._refuse(path, messages.either(refusals)) if refusals else value
 
-    def _flatten(self, branches: list[Any]) -> list[Json]:
-        flat = []
-        for branch in map(self._resolve, branches):
-            nested = branch.get("anyOf") or branch.get("oneOf")
-            flat.extend(self._flatten(nested) if nested else [branch])
-        return flat
+    def _read_repeated(self, value: Any, schema: Json, path: Path, repeats: int) -> Any:
+        self._repeats *= repeats
+        read = self.read(value, schema, path)
+        self._repeats //= repeats
+        return read
 
-    def _misfit(self, value: Json, branch: Json) -> tuple[int, int, int]:
-        """How badly an object fits a branch, judged one level deep so that time stays linear."""
-        known = branch.get("properties", dict.fromkeys(value, branch.get("additionalProperties")))
-        given = [(value[name], self._flatten([known[name]])) for name in value if name in known]
-        return (
-            sum(not any(_is_choice(item, kind) for kind in kinds) for item, kinds in given),
-            len(value) - len(given) + sum(name not in value for name in branch.get("required", ())),
-            sum(not _of_kind(item, kinds) for item, kinds in given),
-        )
+    def _count_work(self, values: int, path: Path) -> None:
+        if self._repeats > _USUAL_REPEATS:
+            self._repeated_work += self._repeats * values
+            if self._repeated_work > _MAX_REPEATED_WORK:
+                self._refuse(path[:1], "This takes too long to check. Give less, or nest it less.")
+                self.has_stopped = True
 
-
-def _of_kind(value: Any, branches: list[Json]) -> list[Json]:
-    kind = JSON_TYPES[type(value)]
-    kinds = (kind, "number") if kind == "integer" else (kind,)
-    return [branch for branch in branches if branch.get("type", kind) in kinds]
+    def _refuse(self, path: Path, message: str) -> None:
+        self.problems.setdefault(path, message)
+        self.has_stopped |= len(self.problems) > MAX_PROBLEMS
 
 
-def _is_choice(value: Any, schema: Json) -> bool:
-    return bool(value == schema.get("const", value) and value in schema.get("enum", [value]))
+def _null_means_default(name: str, schema: Json) -> bool:
+    """Return whether ``null`` stands for "not given". Where it is the default, it is kept."""
+    field = schema["properties"][name]
+    is_nullable = {"type": "null"} in field.get("anyOf", ())
+    if is_nullable and field.get("default", ...) is None:
+        return False
+    return name not in schema.get("required", ())
+
+
+def _branches_that_descend(value: Json, branches: list[Json]) -> int:
+    """Return the most branches that would validate any one of the object's nested values."""
+    most = 1
+    for name, item in value.items():
+        if isinstance(_unpacked(item) if isinstance(item, str) else item, dict | list):
+            most = max(most, sum(name in branch.get("properties", value) for branch in branches))
+    return most
 
 
 def _unpacked(text: str) -> Any:
-    """The object or list that ``text`` holds as JSON, or else the text."""
+    """Return the object or list that the text holds as JSON, or else the text."""
+    if not text.lstrip().startswith(("{", "[")):
+        return text
     try:
-        value = from_json(text, allow_inf_nan=False)
+        return from_json(text, allow_inf_nan=False)
     except ValueError:
         return text
-    return value if isinstance(value, dict | list) else text

@@ -7,13 +7,20 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, ValidationError
 
+#: The keys and indexes that lead to a value in the input.
 Path = tuple[str | int, ...]
 
 MAX_PROBLEMS = 50
 _MAX_MESSAGE = 400
 _MAX_PATH = 100
+#: With more errors than this, even asking pydantic for the list would take too much memory.
+_MAX_ERRORS_LISTED = 20_000
+
+MISSING = "Give a value: it is required."
+NOT_FINITE = "Give a finite number."
+NOT_ALL_CHECKED = "The input is large, so the items after a faulty one may have faults too."
 
 FORMATS = {
     "date": "Give a date as YYYY-MM-DD.",
@@ -26,7 +33,7 @@ FORMATS = {
 _OBJECT = "Give an object."
 _LIST = "Give a list."
 _BY_KIND = {
-    "missing": "Give a value: it is required.",
+    "missing": MISSING,
     "string_type": "Give a string.",
     "bool_type": "Give true or false.",
     "bool_parsing": "Give true or false.",
@@ -62,6 +69,7 @@ _REWORDED = [
 
 
 def unknown(name: str, known: list[str]) -> str:
+    """Return the message for a parameter that does not exist."""
     if not known:
         return "There is no such parameter. Leave it out."
     if close := difflib.get_close_matches(name[:_MAX_PATH].lower(), known, 1):
@@ -69,15 +77,26 @@ def unknown(name: str, known: list[str]) -> str:
     return f"There is no such parameter. The parameters are {', '.join(known)}."
 
 
+def ambiguous_point(text: str) -> str:
+    """Return the message for an integer written as "1.000"."""
+    return (
+        f"{text} is ambiguous: its point may mark decimals or thousands. Give a whole number with"
+        " no separators."
+    )
+
+
 def either(messages: Iterable[str]) -> str:
+    """Join the messages from the branches of a union."""
     first, *others = dict.fromkeys(messages)
     return " Or: ".join([first, *others[:3]])
 
 
-def explain(errors: list[ErrorDetails], value: Any) -> dict[Path, str]:
-    """Pydantic's errors by their place in ``value``. Only a union has several in one place."""
+def explain(failure: ValidationError, value: Any) -> dict[Path, str]:
+    """Return pydantic's errors in our words, by their place in ``value``."""
+    if failure.error_count() > _MAX_ERRORS_LISTED:
+        return {(): "The input has too many faults to list. Send a small part to learn of them."}
     found: dict[Path, list[str]] = {}
-    for error in errors:
+    for error in failure.errors(include_url=False, include_context=False, include_input=False):
         path = _place(error, value)
         if path in found or len(found) <= MAX_PROBLEMS:
             found.setdefault(path, []).append(_BY_KIND.get(error["type"]) or _reword(error["msg"]))
@@ -85,6 +104,7 @@ def explain(errors: list[ErrorDetails], value: Any) -> dict[Path, str]:
 
 
 def by_dotted_path(problems: dict[Path, str]) -> dict[str, str]:
+    """Return the ``fields`` of an ``invalid_input`` answer, cut to a bounded size."""
     fields = {
         _clip(".".join(map(str, path)), _MAX_PATH): _clip(message, _MAX_MESSAGE)
         for path, message in list(problems.items())[:MAX_PROBLEMS]
@@ -95,7 +115,7 @@ def by_dotted_path(problems: dict[Path, str]) -> dict[str, str]:
 
 
 def _place(error: ErrorDetails, value: Any) -> Path:
-    """An error's location, without the names that pydantic gives to a union's branches."""
+    """Return an error's location, without the names that pydantic gives to a union's branches."""
     path = []
     for part in error["loc"]:
         if (isinstance(value, dict) and part in value) or (

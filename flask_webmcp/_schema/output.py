@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Any, get_args, get_origin
 
 from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from werkzeug.wrappers import Response
 
 from .._result import Result
-from .annotations import is_union, union_of
+from .annotations import is_plain, is_union, union_of
 
 
 class Output:
@@ -20,15 +21,22 @@ class Output:
             isinstance(origin := get_origin(kind) or kind, type) and issubclass(origin, tuple)
             for kind in kinds
         )
+        self._kinds = kinds
         try:
-            self._adapter: TypeAdapter[Any] = TypeAdapter(union_of(kinds))
+            if not all(is_plain(kind, or_model=True) for kind in kinds):
+                _ = self._adapter  # Build it now, so that a mistake is raised at set-up.
         except PydanticUserError as error:
             raise TypeError(
                 f"The tool {tool_name!r} returns {annotation!r}, which cannot be written as JSON."
                 " Annotate it with a pydantic model that names the attributes to send."
             ) from error
 
+    @cached_property
+    def _adapter(self) -> TypeAdapter[Any]:
+        return TypeAdapter(union_of(self._kinds))
+
     def dump(self, data: Any) -> Any:
+        """Validate the data and write it as JSON data. This raises if it does not fit."""
         validate = self._adapter.validator.validate_python
         try:
             checked = validate(data, from_attributes=True)
@@ -40,7 +48,7 @@ class Output:
 
 
 def _data_types(annotation: Any) -> list[Any]:
-    """The members of an annotation that describe data, without ``Result`` and responses."""
+    """Return the members of an annotation that describe data, without ``Result`` and responses."""
     if is_union(annotation) or get_origin(annotation) is Result:
         return [kind for member in get_args(annotation) for kind in _data_types(member)]
     if annotation is Result:

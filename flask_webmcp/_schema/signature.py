@@ -5,7 +5,8 @@ from __future__ import annotations
 import dataclasses
 import inspect
 from collections.abc import Callable, Collection, Mapping
-from typing import Annotated, Any, NotRequired, get_args, get_origin
+from functools import cached_property
+from typing import Annotated, Any, NamedTuple, NotRequired, get_args, get_origin
 
 from pydantic import BaseModel, Field, PydanticUserError, RootModel
 from pydantic.fields import FieldInfo
@@ -13,7 +14,7 @@ from pydantic_core import PydanticSerializationError
 from typing_extensions import is_typeddict
 
 from .._envelope import Json
-from .annotations import type_hints, typed_dict
+from .annotations import is_literal, is_plain, type_hints, typed_dict
 from .reader import Input
 
 
@@ -30,7 +31,6 @@ class Signature:
         hints = type_hints(function, tool_name)
         parameters = inspect.signature(function).parameters
         self.from_url = [name for name in parameters if name in url_variables]
-        fields = {}
         for name, parameter in parameters.items():
             if parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise TypeError(
@@ -38,30 +38,37 @@ class Signature:
                     " name. Write out named parameters. If this is a decorator's wrapper, give it"
                     " functools.wraps or move it to 'decorators=[...]'."
                 )
-            if name in url_variables:
-                continue
-            if name not in hints:
+            if name not in hints and name not in url_variables:
                 raise TypeError(
                     f"The parameter {name!r} of the tool {tool_name!r} has no type. Annotate it,"
                     f" as in '{name}: str'."
                 )
-            fields[name] = _with_default(hints[name], parameter.default)
-
-        self.from_agent = frozenset(fields)
-        lone = next(iter(fields)) if len(fields) == 1 else None
-        spreads = lone and is_model(hints[lone]) and not _has_own_values(parameters[lone].default)
-        self._spread = lone if spreads else None
-        kind = hints[self._spread] if self._spread else typed_dict("Input", fields)
+        self._descriptions = descriptions
+        self._fields = {
+            name: _Field(hints[name], parameter.default)
+            for name, parameter in parameters.items()
+            if name not in url_variables
+        }
+        self.from_agent = frozenset(self._fields)
+        self._spread = _parameter_to_spread(self._fields)
         try:
-            self.input = Input(kind, descriptions)
+            if not all(field.is_plain for field in self._fields.values()):
+                _ = self.input  # Build it now, so that a mistake is raised at set-up.
         except (PydanticUserError, PydanticSerializationError) as error:
             raise TypeError(
                 f"The parameters of the tool {tool_name!r} cannot be described as JSON. Use plain"
                 f" types, enums, dataclasses or pydantic models. {str(error).splitlines()[0]}"
             ) from error
 
+    @cached_property
+    def input(self) -> Input:
+        if self._spread:
+            return Input(self._fields[self._spread].hint, self._descriptions)
+        annotations = {name: field.annotation for name, field in self._fields.items()}
+        return Input(typed_dict("Input", annotations), self._descriptions)
+
     def arguments(self, value: Any, url_values: Json) -> Json:
-        """The function's keyword arguments, from validated input."""
+        """Return the function's keyword arguments, from validated input and the URL."""
         arguments: Json = {self._spread: value} if self._spread else value
         for name in self.from_url:
             if name in url_values:
@@ -69,15 +76,37 @@ class Signature:
         return arguments
 
 
-def _with_default(hint: Any, default: Any) -> Any:
-    if default is inspect.Parameter.empty:
-        return hint
-    field = default if isinstance(default, FieldInfo) else Field(default=default)
-    return Annotated[hint, field] if field.is_required() else NotRequired[Annotated[hint, field]]
+class _Field(NamedTuple):
+    """A parameter that the agent gives."""
+
+    hint: Any
+    default: Any
+
+    @property
+    def is_plain(self) -> bool:
+        is_required = self.default is inspect.Parameter.empty
+        return is_plain(self.hint) and (is_required or is_literal(self.default))
+
+    @property
+    def annotation(self) -> Any:
+        """The type and the default together, as a TypedDict takes them."""
+        if self.default is inspect.Parameter.empty:
+            return self.hint
+        field = self.default if isinstance(self.default, FieldInfo) else Field(default=self.default)
+        annotated: Any = Annotated[self.hint, field]
+        return annotated if field.is_required() else NotRequired[annotated]
+
+
+def _parameter_to_spread(fields: dict[str, _Field]) -> str | None:
+    """Return the name of a lone model parameter, whose fields then become the tool's input."""
+    if len(fields) != 1:
+        return None
+    ((name, field),) = fields.items()
+    return name if is_model(field.hint) and not _has_own_values(field.default) else None
 
 
 def _has_own_values(default: Any) -> bool:
-    """Whether a default holds values that its model's fields do not, which spreading would lose."""
+    """Return whether a default differs from its model's defaults. Spreading would lose that."""
     if isinstance(default, BaseModel):
         return bool(default.model_dump(exclude_defaults=True))
     if dataclasses.is_dataclass(default):
@@ -86,6 +115,7 @@ def _has_own_values(default: Any) -> bool:
 
 
 def is_model(hint: Any) -> bool:
+    """Return whether the type has named fields: a pydantic model, dataclass or TypedDict."""
     if get_origin(hint) is Annotated:
         hint = get_args(hint)[0]
     if isinstance(hint, type) and issubclass(hint, BaseModel):

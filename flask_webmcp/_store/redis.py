@@ -82,7 +82,7 @@ class RedisStore:
         claim = _Claim(_name(key), _name(f"withdrawn:{secrets.token_hex(16)}"), value, seconds)
         with self._connected() as client:
             try:
-                return cast("bytes | None", client.execute_command("EVAL", _ADD, 2, *claim))
+                return cast("bytes | None", client.eval(_ADD, 2, *claim))
             except (redis.ConnectionError, redis.TimeoutError):
                 self._to_withdraw.add(claim)
                 self._withdraw_or_try_later(claim, time.monotonic() + seconds)
@@ -111,7 +111,7 @@ class RedisStore:
 
     def _withdraw(self, claim: _Claim) -> None:
         if claim in self._to_withdraw:
-            self._client.execute_command("EVAL", _WITHDRAW, 2, *claim)
+            self._client.eval(_WITHDRAW, 2, *claim)
             self._to_withdraw.discard(claim)
 
     def _withdraw_or_try_later(self, claim: _Claim, expiry: float) -> None:

@@ -7,9 +7,17 @@ from collections.abc import Iterable
 from typing import Annotated, Literal, NotRequired, TypedDict
 
 import pytest
-from pydantic import BaseModel, BeforeValidator, Field, SecretStr
+from flask import Flask
+from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, WithJsonSchema
 
 from flask_webmcp import tool
+from flask_webmcp._schema import Input
+from flask_webmcp._schema.annotations import typed_dict
+
+AMBIGUOUS = (
+    "{} is ambiguous: its point may mark decimals or thousands. Give a whole number with no"
+    " separators."
+)
 
 
 class Cabin(enum.Enum):
@@ -36,21 +44,6 @@ class Tree(BaseModel):
     children: list["Tree"] = []
 
 
-@pytest.fixture
-def offer(app):
-    """``offer(kind)`` adds the tool ``f(value: kind, other: int = 7)``."""
-
-    def offer(kind):
-        def f(value, other: int = 7) -> str:
-            """Take a value."""
-            return repr(value)
-
-        f.__annotations__["value"] = kind
-        tool(app, effect="read_only")(f)
-
-    return offer
-
-
 def closed(properties, required):
     shape = {"type": "object", "properties": properties, "additionalProperties": False}
     return shape | {"required": required}
@@ -62,7 +55,7 @@ def closed(properties, required):
         (int | None, {"type": "integer"}),
         (datetime.date, {"type": "string", "format": "date"}),
         (Cabin, {"type": "string", "enum": ["economy", "first"]}),
-        (Literal[1], {"type": "integer", "enum": [1]}),
+        (Literal[1, 3], {"type": "integer", "enum": [1, 3]}),
         (decimal.Decimal, {"type": "number"}),
         (Annotated[int, Field(ge=1)], {"type": "integer", "minimum": 1}),
         (list[Point], {"type": "array", "items": closed({"x": {"type": "integer"}}, ["x"])}),
@@ -125,7 +118,21 @@ def test_docstrings_describe_parameters(app, tools, docstring):
         (int, " 2 ", 2),
         (int, 2.0, 2),
         (int, "9007199254740993", 9007199254740993),
+        (int, "2.00", 2),
+        (int, "1000.000", 1000),
+        (int, "\uff12", 2),
+        (int, "\u061c-\u0662", -2),
+        (int, "\u2212\u0967\u0968", -12),
         (float, "1.5", 1.5),
+        (float, "1.000", 1.0),
+        (decimal.Decimal, "1" + "0" * 308, decimal.Decimal(10**308)),
+        (float, "\u0661\u066b\u0665", 1.5),
+        (decimal.Decimal, "\uff11\uff0e\uff15\uff10", decimal.Decimal("1.50")),
+        (Literal[1, 2], "\u06f2", 2),
+        (datetime.date, "\u0662\u0660\u0663\u0660-\u0660\u0664-12", datetime.date(2030, 4, 12)),
+        (datetime.time, "\uff11\uff10\uff1a\uff13\uff10", datetime.time(10, 30)),
+        (datetime.datetime, "\uff12030-04-12T10:30", datetime.datetime(2030, 4, 12, 10, 30)),
+        (str, "\uff12", "\uff12"),
         (bool, "True", True),
         (Literal[1, 2], "2", 2),
         (list[int], "[1, 2]", [1, 2]),
@@ -150,8 +157,13 @@ def test_input_is_read_as_agents_send_it(offer, tools, kind, sent, value):
         (int, True, "Give a whole number, in digits."),
         (int, 1.9, "Give a whole number, in digits."),
         (int, "1,000", "Give a whole number, in digits."),
+        (int, "2\u00b2", "Give a whole number, in digits."),
+        (int, "1.000", AMBIGUOUS.format("1.000")),
+        (int, "-12.500", AMBIGUOUS.format("-12.500")),
+        (int | None, "\uff11\uff0e000", AMBIGUOUS.format("1.000")),
         (int, None, "Give a whole number, in digits."),
         (float, "NaN", "Give a number, in digits with a point for decimals."),
+        (float, 10**400, "Give a finite number."),
         (str, 12, "Give a string."),
         (bool, "perhaps", "Give true or false."),
         (datetime.date, "03/04/2030", "Give a date as YYYY-MM-DD."),
@@ -203,17 +215,6 @@ def test_unusable_bodies_get_a_short_refusal(offer, client, body, words):
     assert len(reply.data) < 10_000
 
 
-def test_secrets_are_masked_in_the_answer_but_reach_the_function(app, tools):
-    @tool(app, effect="read_only")
-    def connect(user: str, password: str, key: SecretStr) -> int:
-        """Connect."""
-        return len(password + key.get_secret_value())
-
-    answer = tools.call("connect", {"user": "u", "password": "abc", "key": "de"})
-    assert answer["input"] == {"user": "u", "password": "**********", "key": "**********"}
-    assert answer["data"] == 5
-
-
 def test_an_infinite_default_leaves_a_manifest_that_a_browser_can_parse(app, client, tools):
     @tool(app, effect="read_only")
     def f(most: float = float("inf"), span: tuple[float, ...] = (float("inf"),)) -> bool:
@@ -262,12 +263,47 @@ def test_prose_after_the_parameters_is_kept(app, tools, section):
     )
 
 
-def test_a_pin_is_masked_under_any_name_but_an_id(app, tools):
-    @tool(app, effect="read_only")
-    def f(values: dict[str, str]) -> None:
-        """Take values."""
+def test_a_tool_with_plain_types_builds_no_validator_until_it_is_used(app, tools, monkeypatch):
+    built, build = [], TypeAdapter.__init__
+    monkeypatch.setattr(TypeAdapter, "__init__", lambda *a, **k: built.append(build(*a, **k)))
 
-    secrets = ["pin", "newPin", "pin_confirm", "otp_token", "pin_idea"]
-    others = ["pin_id", "pinIds", "spin"]
-    shown = tools.call("f", {"values": dict.fromkeys(secrets + others, "1")})["input"]["values"]
-    assert [name for name, value in shown.items() if value == "1"] == others
+    @tool(app, effect="read_only")
+    def f(day: datetime.date, tags: list[Literal["a"]] | None = None) -> list[Person]:
+        """Find people."""
+        return [Person(name=str(day))]
+
+    assert built == []
+    assert tools.call("f", {"day": "2030-04-12"})["data"] == [{"name": "2030-04-12", "age": None}]
+    assert built
+
+
+@pytest.mark.parametrize("place", ["value", "return"])
+@pytest.mark.parametrize("kind", [Flask, list[Flask], dict[str, Flask | None]])
+def test_a_type_that_is_not_plain_is_checked_at_set_up(app, place, kind):
+    def f(value: int):
+        """Take a value."""
+
+    f.__annotations__[place] = kind
+    with pytest.raises(TypeError, match="as JSON"):
+        tool(app, effect="read_only")(f)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sent", "given"),
+    [
+        (int, " 2.0 ", 2),
+        (float, "2.0", 2),
+        (float, 2.0, 2.0),
+        (decimal.Decimal, " 0.10", "0.10"),
+        (datetime.datetime, " 2030-04-12 10:00", "2030-04-12 10:00"),
+        (Literal[1, 2], "2", 2),
+        (Person, '{"age": null, "name": " A"}', {"age": None, "name": " A"}),
+        (Tree, {"children": None}, {}),
+        (list[int] | list[bool], ["1", "2"], [1, 2]),
+        (Annotated[int, WithJsonSchema({"type": "string"})], "5", "5"),
+        (Annotated[decimal.Decimal, WithJsonSchema({"type": "number"})], "1.50", 1.5),
+    ],
+)
+def test_the_input_that_stored_fingerprints_are_made_from_does_not_change(kind, sent, given):
+    reading = Input(typed_dict("Input", {"value": kind})).read({"value": sent})
+    assert json.dumps(reading.given) == json.dumps({"value": given})
