@@ -250,7 +250,7 @@ def test_form_tools(request, app, serve, endpoint, ran, fixture):
     chat = Chat(request.getfixturevalue(fixture), serve(app))
     endpoint.add(calls(("sign", {"guest": "Ada"})), says("Signed."))
     chat.ask("Sign for Ada")
-    expect(chat.page.locator("input[name=guest]").first).to_have_value("Ada")
+    expect(chat.page.locator("body input[name=guest]")).to_have_value("Ada")
     expect(chat.statuses).to_have_text(["running or waiting for you"])
     assert ran == []
     chat.page.locator("button#sign").click()
@@ -265,6 +265,18 @@ def test_form_tools(request, app, serve, endpoint, ran, fixture):
     chat.wait_for("Here it is.")
     inputs = [envelope["input"] for envelope in envelopes(endpoint.requests[-1])]
     assert inputs == [{"guest": "Ada"}, {"q": "tea"}]
+
+
+def test_stop_withdraws_a_form_that_waits_for_the_person(chat, endpoint, ran):
+    endpoint.add(calls(("sign", {"guest": "Ada"})))
+    chat.ask("Sign for Ada")
+    guest = chat.page.locator("body input[name=guest]")
+    expect(guest).to_have_value("Ada")
+    chat.button("Stop").click()
+    chat.wait_for("Stopped.")
+    expect(chat.statuses).to_have_text(["cancelled"])
+    expect(guest).to_have_value("")
+    assert ran == []
 
 
 def test_a_call_that_a_reload_interrupts_is_not_made_again(chat, endpoint, ran):
