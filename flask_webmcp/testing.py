@@ -10,7 +10,7 @@ from typing import Any
 from flask.testing import FlaskClient
 from pydantic_core import to_json
 
-from ._client.exchange import Exchange
+from ._client.exchange import Exchange, with_doubt
 from ._client.visit import Visit
 from ._envelope import Json, failure
 
@@ -86,9 +86,11 @@ class ToolClient:
         exchange = Exchange(visit, tool, call_id, confirm, files or {})
         envelope = exchange.run(body)
         envelope.pop("_page", None)
-        if not exchange.is_settled and (earlier_id or envelope["status"] == "unknown_outcome"):
+        if exchange.is_settled or tool.get("idempotent"):
+            return envelope
+        if earlier_id or envelope["status"] == "unknown_outcome":
             self._ids_in_doubt[key] = call_id
-        return envelope
+        return with_doubt(envelope) if earlier_id else envelope
 
 
 def _as_listed(tool: Json) -> Json:

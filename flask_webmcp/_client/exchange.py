@@ -128,13 +128,25 @@ class Exchange:
     def _foreign_reply(self, code: int, writes: bool) -> Json:
         """The envelope for a reply that middleware made in the app's place."""
         if code == 413:
-            return failure("invalid_input", "The input is too large. Send less.")
+            return failure("invalid_input", "The input is too large for the site. Send less.")
         if writes:
             return failure("unknown_outcome", retryable=self._tool.get("idempotent", False))
         if code > 501:
             return failure("unavailable", "The site did not answer. Try again later.")
         error = f"The site answered with HTTP {code}. Tell the person."
         return failure(_STATUS_BY_CODE.get(code, "failed"), error)
+
+
+def with_doubt(refusal: Json) -> Json:
+    """Amend the refusal of a write, because an earlier try of the same write may have run."""
+    status = refusal["status"]
+    doubt = "An earlier try may have taken effect. It is safe to send the same input again."
+    if status == "unknown_outcome":
+        return refusal
+    if status == "unavailable":
+        return refusal | failure("unknown_outcome", f"The site could not answer this try. {doubt}")
+    error = f"{refusal['error']} That concerns this try only. {doubt}"
+    return refusal | {"error": error, "retryable": False}
 
 
 def _instruction(reply: Json, name: str) -> Any:
