@@ -1,4 +1,7 @@
-"""The Jinja globals ``webmcp_form`` and ``webmcp_param``. They exist with the flag off too."""
+"""The Jinja globals ``webmcp_form`` and ``webmcp_param``.
+
+While ``WEBMCP_DECLARATIVE_FORMS`` is off they write nothing, so templates need no condition.
+"""
 
 from __future__ import annotations
 
@@ -32,10 +35,18 @@ def webmcp_form(
     title: object = None,
     form: Any = None,
 ) -> Attributes:
-    """The attributes that make a form a tool.
+    """Return the attributes that make a form a tool.
 
-    :param autosubmit: A call submits the form. Otherwise the person does.
-    :param form: A WTForms form, whose fields are described when they are rendered after this.
+    .. code-block:: jinja
+
+        <form method="post" {{ webmcp_form("give_feedback", "Write to the shop.", form=form) }}>
+
+    :param name: The tool's name: 1 to 128 ASCII letters, digits, ``_``, ``.`` or ``-``.
+    :param description: What the form does. It may be a lazy string.
+    :param autosubmit: If true, a call submits the form. Otherwise it only fills the form in, and
+        the person submits it.
+    :param title: A name for people. It may be a lazy string.
+    :param form: A WTForms form. Its fields get descriptions when they are rendered after this.
     """
     if not forms_on(app):
         return Attributes()
@@ -56,5 +67,12 @@ def webmcp_form(
 
 
 def webmcp_param(app: Flask, description: object) -> Attributes:
-    """The attribute that describes a field, or a ``fieldset`` of radio buttons or checkboxes."""
+    """Return the attribute that describes a field, or a ``fieldset`` of choices.
+
+    .. code-block:: jinja
+
+        <input name="number" {{ webmcp_param("The number on the receipt.") }}>
+
+    :param description: What an agent should give. It may be a lazy string.
+    """
     return Attributes({"toolparamdescription": plain_text(description)} if forms_on(app) else {})

@@ -1,5 +1,6 @@
 """Report the forms that give no tool, or a tool that cannot be used as it claims."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
@@ -7,21 +8,29 @@ from bs4 import BeautifulSoup, Tag
 
 from .._definition import NAME
 from .._finding import Finding
-from ._check_fields import check_fields, hidden_in_forms
+from .._page.form_helpers import PERSON_SUBMITS
+from ._check_fields import check_fields
+from ._check_spelling import FORM_ATTRIBUTES, check_spelling
 from ._scanner.controls import attribute
 from ._scanner.forms import Form, read_forms, tool_forms
 from ._scanner.outline import MISNESTED, full_outline, to_soup
 from ._scanner.parse import parse, tool_tags
 from ._scanner.source import annotated_source
+from ._visibility import hidden_elements
 
-_FORM_ATTRIBUTES = ("toolname", "tooldescription", "tooltitle", "toolautosubmit")
+#: A description with one of these words is taken to say that the form waits for the person.
+_SAYS_IT_WAITS = re.compile(
+    r"\b(?:only fills|(?:does not|doesn't|without) (?:submit|send)|wait|review"
+    r"|(?:person|user|human|customer|visitor)\b[^.]*\b(?:submit|send|confirm|press|click))",
+    re.IGNORECASE,
+)
 
 
 def check_forms(html: str | bytes, *, tool_names: Iterable[str] = ()) -> list[Finding]:
     """List where a page's annotated forms give no tool or would mislead an agent.
 
-    Each finding has a ``form``, a ``field``, a ``problem``, a ``remedy`` and a ``severity``,
-    which is ``"error"`` or ``"warning"``. Forms without annotations are not reported.
+    Each :class:`Finding` has a ``form``, a ``field``, a ``problem``, a ``remedy`` and a
+    ``severity``, which is ``"error"`` or ``"warning"``. Forms without annotations are not reported.
 
     .. code-block:: python
 
@@ -33,21 +42,23 @@ def check_forms(html: str | bytes, *, tool_names: Iterable[str] = ()) -> list[Fi
     :param tool_names: The names of the page's other tools, which no form may share.
     :raises ValueError: If ``html`` is longer than 5,000,000 characters or bytes.
     """
-    source = annotated_source(html, *(name.encode() for name in _FORM_ATTRIBUTES))
+    source = annotated_source(html, b"tool")
     if source is None:
         return []
     soup = to_soup(full_outline(parse(source)))
     forms = read_forms(soup)
     tools = tool_forms(forms)
     taken = frozenset(tool_names)
-    hidden = hidden_in_forms(soup)
+    hidden = hidden_elements(soup)
 
     findings: list[Finding] = []
     for form in forms:
+        findings += check_spelling(form, _identify(form.element))
         if tools.get(form.name) is form:
             findings += _check_tool(form, taken)
+            findings += _check_waiting(form, hidden)
             findings += check_fields(form, hidden)
-        elif any(name in form.element.attrs for name in _FORM_ATTRIBUTES):
+        elif any(name in form.element.attrs for name in FORM_ATTRIBUTES):
             findings += _why_no_tool(form)
     findings += _dropped_forms(source, forms)
     findings += _not_forms(soup)
@@ -59,6 +70,7 @@ def _no_tool(form: str, reason: str, remedy: str) -> Finding:
 
 
 def _identify(element: Tag) -> str:
+    """Return the tool's name, or else enough of the tag for a developer to find it."""
     if name := attribute(element, "toolname"):
         return name
     for key in ("id", "name", "action", "tooldescription"):
@@ -102,14 +114,6 @@ def _check_tool(form: Form, taken: frozenset[str]) -> Iterator[Finding]:
             "Say what the form does.",
             "warning",
         )
-    buttons = (control for control in form.controls if control.kind in ("submit", "image"))
-    if not form.autosubmit and next(buttons, None) is None:
-        yield Finding(
-            form.name,
-            None,
-            "It has no submit button and no toolautosubmit, so every call fails.",
-            "Add a submit button for the person to press.",
-        )
     for control in form.controls:
         if form.autosubmit and control.kind == "password":
             yield Finding(
@@ -131,9 +135,41 @@ def _check_tool(form: Form, taken: frozenset[str]) -> Iterator[Finding]:
         )
 
 
+def _check_waiting(form: Form, hidden: set[int]) -> Iterator[Finding]:
+    """Check that the person can submit a form without autosubmit, and that the agent knows."""
+    if form.autosubmit:
+        return
+    if not any(control.kind in ("submit", "image") for control in form.controls):
+        yield Finding(
+            form.name,
+            None,
+            "It has no submit button and no toolautosubmit, so a call may wait for ever.",
+            "Add a submit button for the person to press.",
+        )
+    if id(form.element) in hidden:
+        yield Finding(
+            form.name,
+            None,
+            "It is hidden and has no toolautosubmit, so a call waits for a person who cannot see"
+            " the form.",
+            "Show the form, for example on the webmcp:call event, or add toolautosubmit.",
+            "warning",
+        )
+    description = attribute(form.element, "tooldescription")
+    if description.strip() and not _SAYS_IT_WAITS.search(description):
+        yield Finding(
+            form.name,
+            None,
+            "It has no toolautosubmit, and its tooldescription does not say that a call waits for"
+            " the person.",
+            f"Write the attributes with webmcp_form(), or add: {PERSON_SUBMITS}",
+            "warning",
+        )
+
+
 def _dropped_forms(source: bytes, forms: list[Form]) -> Iterator[Finding]:
     parsed = Counter(form.name for form in forms if "toolname" in form.element.attrs)
-    # Tags in plain sight are matched to the parsed forms first.
+    # A parsed form is matched to a tag outside <template> and <noscript> first.
     for name, inert in sorted(tool_tags(source), key=lambda tag: tag[1]):
         if parsed[name]:
             parsed[name] -= 1

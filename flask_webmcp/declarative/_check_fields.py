@@ -1,19 +1,17 @@
 """Report the fields whose schema tells an agent something other than what the form accepts.
 
-Where a description can make up for the schema, a description that does so is not reported.
+A field is not reported if its description already says what the schema leaves out.
 """
 
 import re
 from collections.abc import Iterator
 from itertools import chain
 
-from bs4 import BeautifulSoup, Tag
-
 from .._finding import Finding, Severity
 from ._scanner import patterns as _patterns
-from ._scanner.controls import TEXT_TYPES, Control, attribute, keyword
+from ._scanner.controls import TEXT_TYPES, Control, keyword
 from ._scanner.forms import Form, is_fillable
-from ._scanner.schema import description
+from ._scanner.schema import description, shared_description
 
 #: A problem, its remedy and its severity.
 _Problems = Iterator[tuple[str, str, Severity]]
@@ -26,12 +24,6 @@ _FORMATS = {
     "time": ("14:30", r"(?:hh|\d\d):(?:mm|\d\d)"),
     "week": ("2030-W15", r"(?:yyyy|\d{4})-W"),
 }
-_HIDING_CLASSES = frozenset(
-    {"d-none", "hidden", "honeypot", "is-hidden", "sr-only", "visually-hidden"}
-)
-_HIDING_STYLE = re.compile(
-    r"display:none|visibility:hidden|(?:left|top):-\d{3}|opacity:0(?![.\d])", re.IGNORECASE
-)
 _ON_VALUES = frozenset({"", "1", "checked", "on", "t", "true", "y", "yes"})
 
 #: A list this long may still be arriving when the browser reads the form.
@@ -39,6 +31,10 @@ _LONG_LIST = 50
 
 
 def check_fields(form: Form, hidden: set[int]) -> Iterator[Finding]:
+    """Check each field of a form that is a tool.
+
+    :param hidden: The result of :func:`hidden_elements` for the page.
+    """
     for name, group in form.groups.items():
         problems = _check_group(form, name, group)
         if name and name in form.parameters:
@@ -77,14 +73,14 @@ def _check_group(form: Form, name: str, group: list[Control]) -> _Problems:
 
 def _check_parameter(form: Form, group: list[Control]) -> _Problems:
     control = group[0]
-    text = description(form, group)
+    text = description(form, group) or shared_description(group)
     if not text.strip("; \t\n"):
         yield (
             "It has no description.",
             "Give it a <label> or a toolparamdescription."
             if len(group) == 1
-            else "Put the group in a <fieldset> that has a toolparamdescription. Chromium reads"
-            " neither the legend nor the inputs' own descriptions.",
+            else "Put the group in a <fieldset> that has a toolparamdescription. Its legend is not"
+            " read.",
             "warning",
         )
 
@@ -127,16 +123,15 @@ def _check_select(form: Form, select: Control) -> _Problems:
     options = select.options
     if not any(option.value for option in options):
         yield (
-            "The select has nothing to choose, and options that a script adds later do not reach"
-            " the schema.",
+            "The select has nothing to choose until a script adds its options.",
             "Render its options on the server, or disable it while it has none.",
             "error",
         )
         return
     if disabled := [option.value for option in options if option.disabled and option.value]:
         yield (
-            f"Disabled options, such as {disabled[0]!r}, are offered, and choosing one submits"
-            " nothing.",
+            f"Disabled options, such as {disabled[0]!r}, are offered, but a call with one is"
+            " refused.",
             "Leave out the options that cannot be chosen.",
             "warning",
         )
@@ -195,9 +190,9 @@ def _check_lengths(control: Control, text: str) -> _Problems:
         says_nothing = (name, limit) == ("minlength", "1")
         if limit.isdecimal() and limit not in stated and not says_nothing:
             yield (
-                f"Its {name} of {limit} is not in the schema, and Chromium does not enforce it on"
-                " an agent.",
-                f"Say '{bound} {limit} characters' in its description, and check it on the server.",
+                f"Its {name} of {limit} is not in the schema, so an agent learns of it only when"
+                " a call is refused.",
+                f"Say '{bound} {limit} characters' in its description.",
                 "warning",
             )
 
@@ -230,25 +225,3 @@ def _check_hidden(control: Control) -> _Problems:
             " toolparamdescription.",
             "warning",
         )
-
-
-def hidden_in_forms(soup: BeautifulSoup) -> set[int]:
-    """Give the ``id()`` of each element that is hidden even while its form is shown."""
-    in_form, hidden = set[int](), set[int]()
-    for tag in soup.find_all(True):
-        if tag.name == "form":
-            in_form.add(id(tag))
-        elif id(tag.parent) in in_form:
-            in_form.add(id(tag))
-            if id(tag.parent) in hidden or _is_hidden(tag):
-                hidden.add(id(tag))
-    return hidden
-
-
-def _is_hidden(tag: Tag) -> bool:
-    return (
-        "hidden" in tag.attrs
-        or keyword(tag, "aria-hidden") == "true"
-        or not _HIDING_CLASSES.isdisjoint(attribute(tag, "class").split())
-        or _HIDING_STYLE.search("".join(attribute(tag, "style").split())) is not None
-    )

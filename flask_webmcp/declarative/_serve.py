@@ -1,4 +1,4 @@
-"""Add to each page with annotated forms the JSON block that tells the runtime of them."""
+"""Add a manifest to each page that has annotated forms, so that the runtime offers their tools."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from .._page.form_helpers import PERSON_SUBMITS
 from .._page.manifest import json_block, script_json, tools_in
 from .._settings import forms_on
 from ._check import check_forms
-from ._scanner.scan import FormTool, scan_forms
+from ._scanner.scan import FormTool, offered_forms
 
 _END = re.compile(rb"</body\s*>\s*(</html\s*>\s*)?\Z", re.IGNORECASE)
 
 
 class FormAnnouncer:
-    """Sees each response for a person, before the app's ``after_request`` functions do."""
+    """Scans each HTML response, before the app's ``after_request`` functions can compress it."""
 
     def __init__(self, app: Flask) -> None:
         self.app = app
@@ -37,22 +37,32 @@ class FormAnnouncer:
 
     def _add_block(self, response: Response) -> None:
         body, charset = response.get_data(), response.mimetype_params.get("charset", "utf-8")
-        html = body.decode(charset, "replace")
         if self.app.debug:
-            names = [tool["name"] for tool in tools_in(html) if "form" not in tool]
-            for finding in check_forms(html, tool_names=names):
-                self._warn_once(str(finding))
-        if not (tools := scan_forms(html)):
+            self._log_findings(body.decode(charset, "replace"))
+        # Most pages have no annotated form, and are not even decoded.
+        if _encode("tooldescription", charset) not in body.lower():
             return
-        text = json_block(script_json({"tools": [_entry(tool) for tool in tools]}))
-        # Some encodings begin with a byte-order mark, even when there is no text.
-        block = text.encode(charset).removeprefix("".encode(charset))
+        if not (tools := offered_forms(body.decode(charset, "replace"))):
+            return
+        manifest = script_json({"tools": [_entry(tool) for tool in tools]})
+        block = _encode(json_block(manifest), charset)
         end = _END.search(body, max(0, len(body) - 200))
         place = end.start() if end else len(body)
         response.set_data(body[:place] + block + body[place:])
 
+    def _log_findings(self, html: str) -> None:
+        names = [tool["name"] for tool in tools_in(html) if "form" not in tool]
+        for finding in check_forms(html, tool_names=names):
+            self._warn_once(str(finding))
+
+
+def _encode(text: str, charset: str) -> bytes:
+    """Encode text for the middle of a page, so without the byte-order mark of some charsets."""
+    return text.encode(charset).removeprefix("".encode(charset))
+
 
 def _entry(tool: FormTool) -> Json:
+    """Return a form's entry in the manifest."""
     description = tool.description.strip() or tool.name
     if not (tool.autosubmit or PERSON_SUBMITS in description):
         description += f" {PERSON_SUBMITS}"

@@ -1,4 +1,4 @@
-"""An annotated form that an agent submits. The runtime sends it as the browser would, marked.
+"""The call of an annotated form: the request that the browser would send, with our header added.
 
 Anyone can mark a request to any view in this way, so the answer holds only what the view's reply
 shows, and what the view gives to ``set_result``.
@@ -7,18 +7,15 @@ shows, and what the view gives to ``set_result``.
 from __future__ import annotations
 
 from contextlib import suppress
-from typing import Literal
-from urllib.parse import unquote
 
 from flask import Flask, Request, Response
-from pydantic import BaseModel, Field, ValidationError
 from werkzeug.routing import RequestRedirect
 
 from .. import _wire
 from .._calls import gate
 from .._calls.call import Call, PageChange
 from .._calls.errors import redirect_of
-from .._definition import NAME, Definition, Effect
+from .._definition import Definition, Effect
 from .._envelope import Json
 from .._registry import registry_of
 from .._schema import masked
@@ -26,23 +23,11 @@ from .._settings import forms_on
 from .._views.call import ViewCall
 from .._views.follow import destination
 from .._views.readers.page_text import shows
-
-
-class _Marker(BaseModel):
-    """The server keeps no record of a page's forms, so the runtime names the tool's fields."""
-
-    name: str = Field(pattern=f"^{NAME.pattern}$")
-    fields: dict[str, Literal["string", "password", "number", "boolean", "array"]]
-
-
-def read_marker(header: str) -> _Marker | None:
-    try:
-        return _Marker.model_validate_json(unquote(header))
-    except ValidationError:
-        return None
+from ._marker import Kind, Marker, read_marker
 
 
 def find_call(app: Flask, request: Request) -> Call | None:
+    """Return the call, if this request is an annotated form that an agent has submitted."""
     header = request.environ.get(_wire.FORM_KEY)
     if header is None or not forms_on(app) or request.method not in ("GET", "POST"):
         return None
@@ -54,9 +39,11 @@ def find_call(app: Flask, request: Request) -> Call | None:
 
 
 class FormCall(ViewCall):
+    """A call whose input is read back from the submitted form. The view does the validation."""
+
     dotted_fields = False
 
-    def __init__(self, app: Flask, marker: _Marker, request: Request) -> None:
+    def __init__(self, app: Flask, marker: Marker, request: Request) -> None:
         effect: Effect = "read_only" if request.method == "GET" else "write"
         super().__init__(app, Definition(name=marker.name, effect=effect), request)
         self._fields = marker.fields
@@ -67,10 +54,12 @@ class FormCall(ViewCall):
         if request.mimetype != "multipart/form-data":
             request.get_data()  # This keeps the raw body for a view that wants it.
         sent = request.args if request.method == "GET" else request.form
-        values = {name: _typed(kind, sent.getlist(name)) for name, kind in self._fields.items()}
+        fields = self._fields or {}
+        values = {name: _typed(kind, sent.getlist(name)) for name, kind in fields.items()}
         given = {name: value for name, value in values.items() if value is not None}
-        passwords = [name for name, kind in self._fields.items() if kind == "password"]
-        self.accept(masked(given, passwords))
+        passwords = [name for name, kind in fields.items() if kind == "password"]
+        if self._fields is not None:
+            self.accept(masked(given, passwords))
         gate.admit(self, given, {})
 
     def state_outcome(self, outcome: Json) -> None:
@@ -97,7 +86,8 @@ class FormCall(ViewCall):
         return PageChange({"land": place} if place else {}, shows_flashes)
 
 
-def _typed(kind: str, values: list[str]) -> object:
+def _typed(kind: Kind, values: list[str]) -> object:
+    """Return a field's submitted texts as the JSON value that an agent would give, or ``None``."""
     if kind == "boolean":
         return bool(values)
     if kind == "array":

@@ -2,7 +2,7 @@ import pytest
 
 from flask_webmcp.declarative import Finding, check_forms
 
-START = '<form toolname="t" tooldescription="Test form">'
+START = '<form toolname="t" tooldescription="Test form. The person submits it.">'
 END = "<button>Send</button></form>"
 
 
@@ -39,6 +39,11 @@ def described(group):
         (f"<div>{START}</div>{END}", "t", "warning", "misnested"),
         (f"{START}<div>{END}</div>", "t", "warning", "misnested"),
         (f"{START}<button>Send</button>", "t", "warning", "end tag is missing"),
+        (f'<form toolname="t" tooldescription="Submit a user.">{END}', "t", "warning", "not say"),
+        (START.replace("<form", "<form hidden") + END, "t", "warning", "is hidden"),
+        (f'<div class="d-none"><p>{START}{END}</div>', "t", "warning", "is hidden"),
+        (f"<dialog>{START}{END}</dialog>", "t", "warning", "is hidden"),
+        ('<form id="x" tool-name="t"></form>', '<form id="x">', "error", "attribute tool-name"),
     ],
 )
 def test_form_findings(html, form, severity, words):
@@ -56,7 +61,8 @@ def test_form_findings(html, form, severity, words):
         (field() + "<button name=a></button>", "a", "error", "(text, submit)"),
         ("<input name=a placeholder=Name>", "a", "warning", "no description"),
         ("<input name=a type=date>", "a", "warning", "no description"),
-        (boxes("radio", "toolparamdescription=Unread"), "a", "warning", "no description"),
+        (boxes("radio"), "a", "warning", "no description"),
+        (field("type=radio", "One") + field("type=radio", "Two"), "a", "warning", "no description"),
         (select("<option>1<option disabled>2"), "a", "warning", "such as '2'"),
         (select("<option>1<optgroup disabled><option>2"), "a", "warning", "such as '2'"),
         (select('<option value="" disabled><option>1', "required"), "a", "warning", "placeholder"),
@@ -114,6 +120,8 @@ def test_findings_with_autosubmit(controls, severity, words):
         "<input name=a disabled><input name=b readonly><!-- <form toolname=old></form> -->",
         described(boxes("radio", "required")),
         described(boxes("checkbox")),
+        boxes("radio", "toolparamdescription=Shared"),
+        field("data-tooltip=Help tooltip-title=Help data-toolbar=top"),
         select('<option value="" disabled>Any<option>1'),
         select("<option>1" * 50),
         field("minlength=2 maxlength=1000", "From 2 to 1,000 characters"),
@@ -128,7 +136,30 @@ def test_findings_with_autosubmit(controls, severity, words):
     ],
 )
 def test_a_well_made_form_is_clean(controls):
-    assert check_forms(f"<div hidden>{START}{controls}{END}</div>") == []
+    assert check_forms(f"{START}{controls}{END}") == []
+
+
+def test_a_hidden_form_may_submit_itself():
+    start = "<form toolname=t tooldescription=D toolautosubmit>"
+    assert check_forms(f"<div hidden>{start}{field()}</form></div>") == []
+
+
+@pytest.mark.parametrize(
+    ("html", "meant", "severity"),
+    [
+        *[(f"<form {name}=t>", "toolname", "error") for name in ("tool_name", "toolnme")],
+        ("<form data-toolname=t>", "toolname", "warning"),
+        ("<form toolname=t tooldesc=D>", "tooldescription", "error"),
+        ("<form toolname=t tool-description=D>", "tooldescription", "error"),
+        ("<form toolname=t tool-auto-submit>", "toolautosubmit", "error"),
+        ("<form toolname=t autosubmit>", "toolautosubmit", "error"),
+        (f"{START}<input name=a tool-param-description=D>", "toolparamdescription", "warning"),
+        (f"{START}<input name=a tooldescription=D>", "toolparamdescription", "warning"),
+    ],
+)
+def test_a_misspelt_attribute(html, meant, severity):
+    (finding,) = [each for each in check_forms(html + END) if "Browsers ignore" in each.problem]
+    assert (f"meant {meant}," in finding.remedy, finding.severity) == (True, severity)
 
 
 def test_forms_without_annotations_are_not_reported():

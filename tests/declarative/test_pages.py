@@ -1,7 +1,10 @@
 """Annotated forms on the server: the helpers, the JSON block and the answers."""
 
+import base64
 import re
 import sys
+import zlib
+from urllib.parse import quote
 
 import pytest
 import wtforms as w
@@ -11,7 +14,8 @@ from flask_wtf import FlaskForm
 from wtforms import validators as v
 
 from flask_webmcp import WebMCP, set_result, tool
-from flask_webmcp.declarative import scan_forms
+from flask_webmcp.declarative import check_forms, scan_forms
+from flask_webmcp.declarative._marker import read_marker, write_marker
 from tests.support import add_page, add_templates, html
 
 FORM = '<form toolname="find" tooldescription="Find."><input name=q></form>'
@@ -69,6 +73,39 @@ def test_a_wtforms_form_describes_its_fields(app, client, template):
     )
 
 
+class Groups(FlaskForm):
+    size = w.RadioField("Size", choices=["s", "l"], description="Of the box")
+    extras = w.SelectMultipleField(
+        "Extras",
+        [v.Length(max=2)],
+        choices=["a", "b", "c"],
+        widget=w.widgets.ListWidget(),
+        option_widget=w.widgets.CheckboxInput(),
+    )
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        "{{ form.size() }} {{ form.extras() }}",
+        "{% for field in (form.size, form.extras) %}{{ field | join }}{% endfor %}",
+        """{% from "bootstrap5/form.html" import render_field %}
+           {{ render_field(form.size) }} {{ render_field(form.extras) }}""",
+    ],
+    ids=["whole", "one by one", "Bootstrap-Flask"],
+)
+def test_a_wtforms_form_describes_its_groups(app, client, tools, fields):
+    Bootstrap5(app)
+    start = '<form {{ webmcp_form("ask", "Ask", form=form) }}>'
+    app.get("/")(lambda: html(f"{start}{fields}<button>Send</button></form>", form=Groups()))
+    properties = tools.tools()[0]["inputSchema"]["properties"]
+    assert {name: field["description"] for name, field in properties.items()} == {
+        "size": "Size. Of the box.",
+        "extras": "Extras. At most 2 choices.",
+    }
+    assert check_forms(client.get("/").text) == []
+
+
 def test_webmcp_param_unpacks_into_a_field(app, client):
     app.get("/")(lambda: html("{{ form.name(**webmcp_param('Who')) }}", form=Request()))
     assert 'toolparamdescription="Who"' in client.get("/").text
@@ -77,7 +114,7 @@ def test_webmcp_param_unpacks_into_a_field(app, client):
 @pytest.mark.parametrize("charset", ["utf-8", "windows-1252", "shift_jis"])
 @pytest.mark.parametrize("ending", ["", "</BODY>\r\n</html>\n"])
 def test_a_page_gains_one_block_and_no_other_byte_changes(app, client, charset, ending):
-    body = f"<P class=a>§\r\n{FORM.replace('Find.', '§')}{ending}".encode(charset)
+    body = f"<P class=a>§\r\n{FORM.replace('Find.', '§').upper()}{ending}".encode(charset)
     app.get("/")(lambda: Response(body, content_type=f"text/html; charset={charset}"))
     page = client.get("/")
     assert BLOCK.subn(b"", page.data) == (body, 1)
@@ -156,3 +193,16 @@ def test_a_resent_post_runs_once(app, client):
     first, again = (client.post("/notes", data={"text": "a"}, headers=headers).json for _ in "12")
     assert first == again
     assert (first["data"], first["messages"], notes) == (1, ["Noted."], ["a"])
+
+
+def test_the_marker_is_read_compressed_and_as_older_pages_write_it():
+    fields = {"姓名": "string", "a=b&c": "number"}
+    older = quote('{"name":"t","fields":{"姓名":"string","a=b&c":"number"}}')
+    assert read_marker(write_marker("t", fields)).fields == read_marker(older).fields == fields
+
+
+def test_a_malformed_or_oversized_marker_is_no_marker():
+    good = write_marker("t", {"a": "string"})
+    oversized = zlib.compress(b'{"name":"t"' + b" " * 2_000_000 + b"}")
+    for header in ("", "é", "AAAA", good[:12], base64.b64encode(oversized).decode()):
+        assert read_marker(header) is None

@@ -17,7 +17,7 @@ from flask_webmcp.declarative._scanner.source import MAX_PAGE_SIZE
 with Path(__file__).with_name("cases.jsonl").open(encoding="utf-8") as lines:
     CASES = [json.loads(line) for line in lines]
 
-FORM = '<form id="f" toolname="t" tooldescription="Test form">'
+FORM = '<form id="f" toolname="t" tooldescription="Test form. The person submits it.">'
 
 
 def listed(tools):

@@ -10,22 +10,22 @@ from . import is_a, meaning, validator
 
 
 def describe_fields(fields: Any) -> Iterator[str]:
-    """Describe each field in place, and yield what only the form's description can carry."""
+    """Give each field a ``toolparamdescription``, and yield notes for the form's description."""
     for field in fields:
         if is_a(field, "FormField", "FieldList"):
             yield from describe_fields(field)
         # A description would make a hidden input writable.
         elif not (is_a(field, "SubmitField", "FileField") or field.flags.hidden):
             text = sentences(*meaning(field), *_limits(field))
+            field.render_kw = {"toolparamdescription": text, **(field.render_kw or {})}
             if is_a(field, "SelectFieldBase") and not is_a(field.widget, "Select"):
-                # Chromium reads a group's description only from a fieldset, and WTForms has none.
+                # Our runtime reads a group's description from its members. Chromium's own tool,
+                # on a page without the runtime, does not, so the form's description has it too.
                 yield f"{field.name}: {text}"
-            else:
-                field.render_kw = {"toolparamdescription": text, **(field.render_kw or {})}
 
 
 def _limits(field: Any) -> Iterator[str]:
-    """What a person sees in the form and Chromium's schema leaves out."""
+    """Yield the limits that a person sees in the form and that Chromium's schema leaves out."""
     if length := validator(field, "Length"):
         unit = "choices" if is_a(field, "SelectMultipleField") else "characters"
         bounds = [(length.min, "at least"), (length.max, "at most")]

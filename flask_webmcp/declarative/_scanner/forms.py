@@ -14,8 +14,16 @@ from bs4 import BeautifulSoup, Tag
 from bs4.element import NavigableString
 
 from ..._definition import NAME
-from .controls import LABELABLE, VALUELESS_KINDS, Control, attribute, descendants, keyword
-from .outline import FORM_NUMBER, OPEN_FORM, SHADOW_ROOT
+from .controls import (
+    LABELABLE,
+    SHADOW_ROOT,
+    VALUELESS_KINDS,
+    Control,
+    attribute,
+    descendants,
+    keyword,
+)
+from .outline import FORM_NUMBER, OPEN_FORM
 from .parse import CONTROLS
 
 _NEVER_READONLY = VALUELESS_KINDS | {"checkbox", "color", "hidden", "radio", "range", "select"}

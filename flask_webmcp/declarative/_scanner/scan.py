@@ -67,12 +67,21 @@ def scan_forms(html: str | bytes) -> list[FormTool]:
         mark or ``<meta>`` charset.
     :raises ValueError: If ``html`` is longer than 5,000,000 characters or bytes.
     """
+    return _scan(html, with_groups=False)
+
+
+def offered_forms(html: str | bytes) -> list[FormTool]:
+    """List the tools that the runtime offers. Unlike :func:`scan_forms`, this describes groups."""
+    return _scan(html, with_groups=True)
+
+
+def _scan(html: str | bytes, *, with_groups: bool) -> list[FormTool]:
     source = annotated_source(html, b"toolname")
     if source is None:
         return []
     outline = json.dumps(lean_outline(parse(source)))
     read = _read_cached if len(outline) <= _MAX_CACHED_LENGTH else _read
-    return [FormTool(**fields) for fields in json.loads(read(outline))]
+    return [FormTool(**fields) for fields in json.loads(read(outline, with_groups))]
 
 
 def find_form(html: str | bytes, name: str) -> Form | None:
@@ -83,24 +92,25 @@ def find_form(html: str | bytes, name: str) -> Form | None:
     return tool_forms(read_forms(to_soup(full_outline(parse(source))))).get(name)
 
 
-def describe(form: Form) -> FormTool:
+def describe(form: Form, *, with_groups: bool = False) -> FormTool:
     """Return the tool that Chromium derives from a form."""
     method = keyword(form.element, "method")
     return FormTool(
         name=form.name,
         title=attribute(form.element, "tooltitle"),
         description=attribute(form.element, "tooldescription"),
-        input_schema=input_schema(form),
+        input_schema=input_schema(form, with_groups=with_groups),
         autosubmit=form.autosubmit,
         method=method if method in ("post", "dialog") else "get",
         action=attribute(form.element, "action"),
     )
 
 
-def _read(outline: str) -> str:
+def _read(outline: str, with_groups: bool) -> str:
     # The result is JSON text, so that no caller can change what the cache holds.
     forms = tool_forms(read_forms(to_soup(json.loads(outline))))
-    return json.dumps([vars(describe(forms[name])) for name in sorted(forms)])
+    tools = [describe(forms[name], with_groups=with_groups) for name in sorted(forms)]
+    return json.dumps([vars(tool) for tool in tools])
 
 
 _read_cached = lru_cache(_CACHED_OUTLINES)(_read)

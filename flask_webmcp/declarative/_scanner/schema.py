@@ -27,12 +27,15 @@ _FORMATS = {
 _NUMBER = re.compile(r"-?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][-+]?[0-9]++)?(?<!\.)")
 
 
-def input_schema(form: Form) -> Schema:
-    """Return the JSON Schema of a form's parameters."""
+def input_schema(form: Form, *, with_groups: bool = False) -> Schema:
+    """Return the JSON Schema of a form's parameters.
+
+    :param with_groups: Also use each :func:`shared_description`, which Chromium does not.
+    """
     parameters = form.parameters.items()
     return {
         "type": "object",
-        "properties": {name: _property(form, group) for name, group in parameters},
+        "properties": {name: _property(form, group, with_groups) for name, group in parameters},
         "required": [name for name, group in parameters if any(c.has("required") for c in group)],
     }
 
@@ -46,9 +49,18 @@ def description(form: Form, group: list[Control]) -> str:
     return control.get("toolparamdescription") or control.label or control.get("aria-description")
 
 
-def _property(form: Form, group: list[Control]) -> Schema:
+def shared_description(group: list[Control]) -> str:
+    """Return the ``toolparamdescription`` that every radio button or checkbox of a group has.
+
+    WTForms renders a group with no ``fieldset``, and copies its attributes to each member.
+    """
+    texts = {control.get("toolparamdescription") for control in group}
+    return texts.pop() if len(texts) == 1 else ""
+
+
+def _property(form: Form, group: list[Control], with_groups: bool) -> Schema:
     schema = _value_schema(group)
-    text = description(form, group)
+    text = description(form, group) or (shared_description(group) if with_groups else "")
     if group[0].kind == "date":
         text = f"{text} ({_DATE_NOTE})" if text else _DATE_NOTE
     return {**schema, "description": text} if text else schema

@@ -4,6 +4,9 @@ import { safeDocument } from "../runtime.js";
 import { fieldsOf, kindOf, read, snapshotOf } from "./fields.js";
 import { settingOf, toolNameOf } from "./form.js";
 
+/** Servers refuse a header of about 8,000 characters. declarative/_marker.py has the same limit. */
+const MAX_MARKER_LENGTH = 6000;
+
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} button
@@ -45,6 +48,7 @@ export function requestFor(form, button) {
 
   const data = new FormData(form, button);
   const pairs = new URLSearchParams([...data].map((pair) => pair.map(asText)));
+  const pressed = ["name", "value"].map((attribute) => button?.getAttribute(attribute));
   if (method !== "post") url.search = String(pairs);
   return {
     url: url.href,
@@ -55,7 +59,7 @@ export function requestFor(form, button) {
     kinds: Object.fromEntries([...fieldsOf(form).values()].map((field) => [field[0].name, kindOf(field)])),
     // Two submissions are the same write if these are equal. Hidden fields hold tokens that change, so the
     // page's address stands for them.
-    identity: [location.pathname, location.search, button?.getAttribute("name"), button?.getAttribute("value"), snapshotOf(form)],
+    identity: [location.pathname + location.search, pressed, snapshotOf(form)],
   };
 }
 
@@ -69,5 +73,14 @@ function asText(value) {
  * @param {Json} request From `requestFor`.
  */
 export async function markerFor({ tool, kinds }) {
-  return encodeURIComponent(JSON.stringify({ name: tool.name, fields: kinds }));
+  const marker = await compress({ name: tool.name, fields: kinds });
+  // Without the fields, the call works as usual and its answer has no `input`.
+  return marker.length <= MAX_MARKER_LENGTH ? marker : compress({ name: tool.name });
+}
+
+/** @param {Json} value */
+async function compress(value) {
+  const stream = new Blob([JSON.stringify(value)]).stream().pipeThrough(new CompressionStream("deflate"));
+  const bytes = new Uint8Array(await new Response(stream).arrayBuffer());
+  return btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 }

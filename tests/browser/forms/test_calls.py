@@ -279,6 +279,22 @@ def test_another_button_after_a_lost_reply_is_another_write(app, show, agent, pa
     assert [each["do"] for each in app.received] == [["save"], ["send"]]
 
 
+def test_the_same_values_on_another_page_are_another_write(app, show, visit, agent, page):
+    show("<input name=count><input type=hidden name=item value=1>", "toolautosubmit action=/order")
+    lose_the_next_reply(page, "**/order")
+    agent.call("order", {"count": "1"})
+    app.order["controls"] = "<input name=count><input type=hidden name=item value=2>"
+    visit("/order?item=2")
+    assert agent.call("order", {"count": "1"})["data"]["item"] == ["2"]
+
+
+def test_a_form_that_only_the_browser_can_send(app, show, agent, page):
+    show("<input name=a>", "toolautosubmit enctype=text/plain")
+    with page.expect_request(lambda request: request.method == "POST") as sent:
+        assert agent.call("order", {"a": "1"})["status"] == "submitted"
+    assert (sent.value.is_navigation_request(), sent.value.post_data) == (True, "a=1\r\n")
+
+
 def test_the_person_is_told_of_a_failed_read_in_the_pages_language(visit, agent, page):
     visit("/search")
     page.evaluate("document.documentElement.lang = 'zh-CN'")

@@ -73,6 +73,15 @@ def test_htmx_with_a_delay(app, show, agent, page, package):
     assert app.received == [ADA]
 
 
+@pytest.mark.parametrize("kind", ["native"])
+def test_turbo_sends_its_form_once(app, show, agent, page):
+    show(NAME, head='<script src="/npm/@hotwired/turbo/dist/turbo.es2017-umd.js"></script>')
+    with page.expect_response("**/order"):
+        assert agent.call("order", {"name": "Ada"})["status"] == "submitted"
+    let_scripts_finish(page)
+    assert app.received == [ADA]
+
+
 SUBMITS_ON_CHANGE = pytest.mark.parametrize(
     "script",
     [
