@@ -38,7 +38,8 @@ def stream_choices(url: str, key: str, request: Json) -> Generator[Json, None, N
             timer.start()
             try:
                 for chunk in stream:
-                    yield from chunk.to_dict(warnings=False).get("choices") or ()
+                    fields: Json = chunk.to_dict(warnings=False)
+                    yield from fields.get("choices") or ()
             finally:
                 timer.cancel()
     except Exception as error:
