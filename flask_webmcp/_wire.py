@@ -39,9 +39,9 @@ CACHE_BUSTER = "_webmcp"
 #: The cookie that fetches the page which an agent's write produced.
 LANDING_COOKIE = "webmcp_landing"
 
-#: The headers that mark a request, as keys of the WSGI environ.
-TOOL_KEY, FORM_KEY, MANIFEST_KEY = (
-    "HTTP_" + header.upper().replace("-", "_") for header in (TOOL, FORM, MANIFEST)
+#: Some of the headers as keys of the WSGI environ, where they are quick to look for.
+TOOL_KEY, FORM_KEY, MANIFEST_KEY, EFFECT_KEY = (
+    "HTTP_" + header.upper().replace("-", "_") for header in (TOOL, FORM, MANIFEST, EFFECT)
 )
 
 

@@ -34,7 +34,6 @@ PageRequest = Callable[[Flask, Request, Callable[[], object]], Response | None]
 PageFilter = Callable[[Flask, Response], None]
 
 _CACHE_BUSTER = re.compile(rf"(^|&){_wire.CACHE_BUSTER}=[^&]*$")
-_MARKS = frozenset({_wire.TOOL_KEY, _wire.FORM_KEY, _wire.MANIFEST_KEY})
 
 
 class Dispatcher:
@@ -84,9 +83,9 @@ class Dispatcher:
     def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
         request = current_request()
         takes_only_calls = request.endpoint in self._registry.call_endpoints
+        is_ours = takes_only_calls or _is_marked(request.environ)
         # Guards exempt HEAD and OPTIONS, and no call uses them.
-        is_exempt = request.method in ("HEAD", "OPTIONS")
-        if is_exempt or not (takes_only_calls or _is_marked(request.environ)):
+        if not is_ours or request.method in ("HEAD", "OPTIONS"):
             return self._preprocess(*context)
 
         preprocess = functools.partial(self._preprocess, *context)
@@ -143,8 +142,12 @@ class Dispatcher:
 
 
 def _is_marked(environ: dict[str, Any]) -> bool:
-    has_header = not environ.keys().isdisjoint(_MARKS)
-    return has_header or _wire.LANDING_COOKIE in environ.get("HTTP_COOKIE", "")
+    return (
+        _wire.TOOL_KEY in environ
+        or _wire.FORM_KEY in environ
+        or _wire.MANIFEST_KEY in environ
+        or _wire.LANDING_COOKIE in environ.get("HTTP_COOKIE", "")
+    )
 
 
 def _refuse_sender(request: Request) -> Json | None:

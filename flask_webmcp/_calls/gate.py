@@ -41,7 +41,7 @@ def check_offered(call: Call) -> None:
     if not is_offered(call.app, call.tool):
         raise Answered(failure("forbidden", _HIDDEN))
     headers, effect = call.request.headers, call.tool.effect
-    if headers.get(_wire.EFFECT, effect) != effect:
+    if call.request.environ.get(_wire.EFFECT_KEY, effect) != effect:
         raise Answered(failure("conflict", _OUTDATED, _page={"effect": effect}))
     if call.writes and (user := headers.get(_wire.USER)) and user != flask_login.user_tag():
         raise Answered(failure("conflict", _OTHER_USER, _page={"reload": True}))

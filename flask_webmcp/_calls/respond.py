@@ -48,6 +48,7 @@ _DROPPED_HEADERS = {
     "refresh",
     # A browser would hold the call until the person had answered its password prompt.
     "www-authenticate",
+    _wire.STATUS.lower(),
 }
 
 
@@ -74,6 +75,8 @@ def respond(call: Call, reply: Response, process: Callable[[Response], Response]
     elif response.response is not content and not response.content_encoding:
         # Some apps wrap every JSON body, or replace every error with a page.
         response = with_envelope(call.app, response, envelope, body, code)
+    if call.is_view:
+        response.vary.update([_wire.TOOL, _wire.FORM])
     if once.is_final(call, envelope):
         response.headers[_wire.SETTLED] = "1"
     finish(call, envelope)
@@ -83,11 +86,13 @@ def respond(call: Call, reply: Response, process: Callable[[Response], Response]
 def with_envelope(app: Flask, reply: Response, envelope: Json, body: bytes, code: int) -> Response:
     """A response with our body, and with the cookies and other headers of the app's reply."""
     headers = [header for header in reply.headers if header[0].lower() not in _DROPPED_HEADERS]
-    response = app.response_class(body, code, headers, content_type="application/json")
-    response.headers[_wire.STATUS] = envelope["status"]
-    response.headers.add("Cache-Control", "no-store")
-    vary = [*response.headers.getlist("Vary"), _wire.TOOL, _wire.FORM]
-    response.headers["Vary"] = ", ".join(vary)
+    headers += [
+        ("Content-Type", "application/json"),
+        ("Content-Length", str(len(body))),
+        ("Cache-Control", "no-store"),
+        (_wire.STATUS, envelope["status"]),
+    ]
+    response = app.response_class([body], code, headers)
     response.call_on_close(reply.close)
     return response
 

@@ -66,6 +66,22 @@ def innermost(view: View, method: str) -> View:
     return view if (inner := _next_layer(view)) is None else innermost(inner, method)
 
 
+def hidden_guard(view: View, method: str) -> str | None:
+    """The place in a view that may hold a guard which the gate cannot get beneath, if any."""
+    body = innermost(view, method)
+    if not inspect.isfunction(body) or hasattr(body, "__wrapped__"):
+        return f"its decorator {body!r}"
+    view_class = getattr(view, "view_class", None)
+    if view_class is None or handler_name(view_class, method) != "dispatch_request":
+        return None
+    # A plain View's dispatch_request holds both its guards and its work. We trust that it holds no
+    # guard only if the view has a decorator for that, and shares the method with no base class.
+    is_decorated = not is_as_view(view) or body is not view_class.dispatch_request
+    owners = [base for base in view_class.__mro__ if "dispatch_request" in vars(base)]
+    is_own = [base for base in owners if base.__module__ != "flask.views"] == [view_class]
+    return None if is_decorated and is_own else f"{view_class.__name__}.dispatch_request"
+
+
 def handler_name(view_class: type, method: str) -> str:
     return method.lower() if hasattr(view_class, method.lower()) else "dispatch_request"
 

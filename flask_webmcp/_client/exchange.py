@@ -47,15 +47,15 @@ class Exchange:
             reply = self._send(step, writes=False)
         if (request := _instruction(reply, "send")) is None:
             return reply
-        fields = request.get("fields", [])
+        fields, named = request.get("fields", []), {"input": reply["input"]}
         if "current" in request:
             reply = self._send(request["current"], writes=False)
             if (current := _instruction(reply, "fields")) is None:
-                return reply
+                return named | reply
             fields = current + fields
         needed = [file["name"] for file in request.get("files", ()) if file["required"]]
         if not all(map(self._files.get, needed)):
-            return failure("declined", "The person did not choose a file, so nothing was sent.")
+            return failure("declined", "The person chose no file, so nothing was done.") | named
         if "fields" in request:
             headers = {**request["headers"], "Content-Type": _FORM_TYPE}
             request |= {"headers": headers, "body": urlencode(list(map(tuple, fields)))}

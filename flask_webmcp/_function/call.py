@@ -59,7 +59,7 @@ class FunctionCall(Call):
         self.advance(Stage.RETURNED)
         self.state_outcome(outcome_of(value, output, self.tool))
         # The decorators get an empty response, which the envelope replaces later.
-        return self.app.response_class(mimetype="application/json")
+        return self.app.response_class(content_type="application/json")
 
     def input_to_confirm(self) -> Json:
         return self._signature.input.repeatable(self._reading)
@@ -70,9 +70,9 @@ class FunctionCall(Call):
     def interpret(self, response: AppResponse, failed: Json | None) -> Json:
         if failed is not None:
             return failed
-        location = errors.redirect_of(response)
         if self.outcome is not None and response.status_code < 300:
             return self.outcome
+        location = errors.redirect_of(response)
         if location and not (self.stage is Stage.RETURNED and self.may_have_written):
             elsewhere = {**errors.broken(self, errors.SENT_ELSEWHERE), "location": location}
             return errors.signed_out(response) or elsewhere

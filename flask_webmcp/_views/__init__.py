@@ -15,7 +15,8 @@ from .._page.routes import add_route
 from .._registry import registry_of
 from .call import after_template, before_template, set_result
 from .edit import CurrentValues
-from .exposed import Exposed, expose_endpoint, find_marked
+from .endpoint import expose_endpoint
+from .exposed import Exposed, find_marked
 from .exposed_call import ExposedCall
 from .landing import show_kept_page
 from .marks import expose

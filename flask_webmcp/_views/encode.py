@@ -9,17 +9,23 @@ from .. import _wire
 from .._envelope import Json
 from .._integrations import flask_babel
 from .._schema import Reading
-from .exposed import Exposed, read_parts
-from .parts import Shape
+from .exposed import Exposed
+from .parts import Shape, read_parts
 from .slots import Slot
 
 
-def request_for(view: Exposed, url: str, sent: Json) -> Json:
-    """The instructions from which the runtime makes the request, or ``Rejected``."""
+def request_for(view: Exposed, url: str, sent: Json) -> tuple[Json, Json]:
+    """The instructions from which the runtime makes the request, and the input with secrets masked.
+
+    :raises Rejected: If the input is not valid.
+    """
     query, body = view.shapes(sending=True)
     shapes = [shape for shape in (query, body) if shape]
     inputs = [shape.input for shape in shapes]
     readings = read_parts(sent, inputs, also_known=view.paths.input.schema["properties"])
+    echo: Json = {}
+    for reading in readings:
+        echo |= given_only(view.mark.edit or view.method == "PATCH", reading.echo, reading)
 
     pairs = query.encode(readings[0]) if query else []
     if body and view.method == "GET":
@@ -30,11 +36,11 @@ def request_for(view: Exposed, url: str, sent: Json) -> Json:
         "headers": {**view.mark.headers, _wire.TOOL: view.tool.name},
     }
     if body is None:
-        return request
+        return request, echo
     if body.slots is None:
         values = given_only(view.method == "PATCH", body.values(readings[-1]), readings[-1])
-        return _with_body(request, "application/json", json.dumps(values, ensure_ascii=False))
-    return _with_form(view, request, body, readings[-1])
+        return _with_body(request, "application/json", json.dumps(values, ensure_ascii=False)), echo
+    return _with_form(view, request, body, readings[-1]), echo
 
 
 def given_only(applies: bool, values: Json, reading: Reading) -> Json:

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import difflib
-import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,52 +14,17 @@ from werkzeug.routing import Rule
 
 from .. import _wire
 from .._calls.dispatch import undecorated
-from .._calls.wrappers import MARKS, handler_name, innermost, reachable
+from .._calls.wrappers import handler_name, hidden_guard
 from .._envelope import Json
 from .._integrations import apiflask, flask_login, flask_smorest
 from .._registry import Absent, Placement, registry_of
-from .._schema import Input, Reading, Rejected, refuse_unknown
+from .._schema import Input, Rejected
 from .form_part import FormPart
-from .marks import Mark, expose, marks_on
-from .parts import ModelPart, Part, Shape, is_described
+from .marks import Mark, marks_on
+from .parts import ModelPart, Part, Shape, is_described, read_parts
 from .paths import Paths
 
 _BODY_METHODS = {"POST", "PUT", "PATCH"}
-
-
-def expose_endpoint(app: Flask, endpoint: str, **options: Any) -> None:
-    """Offer a view that you do not own as a tool, on this app only.
-
-    .. code-block:: python
-
-        expose_endpoint(app, "blog.index", name="list_posts", effect="read_only",
-                        description="List posts, newest first.", returns=Posts, follow=True)
-
-    :param app: The app, with the view's blueprint already registered.
-    :param endpoint: The view's endpoint, as ``url_for`` takes it. It may have several tools.
-    :param options: Those of :func:`expose`.
-    """
-    if (view := app.view_functions.get(endpoint)) is None:
-        nearest = difflib.get_close_matches(endpoint, app.view_functions, cutoff=0)
-        raise ValueError(
-            f"The app has no endpoint {endpoint!r}. The nearest are {nearest}."
-            " If its blueprint is not registered yet, call 'expose_endpoint' after that."
-        )
-
-    # The mark goes on a stand-in, because other apps may share the view.
-    def stand_in() -> None: ...
-
-    stand_in.__name__ = endpoint.rpartition(".")[2]
-    has_body = options.get("form") is not None or options.get("json") is not None
-    allowed = _allowed_methods(list(app.url_map.iter_rules(endpoint)))
-    fitting = _fitting_methods(allowed, options.get("effect"), has_body)
-    handler = _handler(view, options.get("method") or next(iter(fitting), ""))
-    is_inherited = handler.__module__.startswith("flask.")
-    stand_in.__doc__ = (None if is_inherited else handler.__doc__) or view.__doc__
-    (mark,) = vars(expose(**options)(stand_in))[MARKS].values()
-    placement = Exposed(mark.tool, app, endpoint, mark, mark.method)
-    placement.check_view()
-    registry_of(app).add(placement)
 
 
 def find_marked(app: Flask) -> list[Placement]:
@@ -83,8 +46,8 @@ class Exposed(Placement):
 
     @cached_property
     def method(self) -> str:
-        allowed, body = _allowed_methods(self.rules), self.mark.body
-        fitting = _fitting_methods(allowed, self.tool.effect, body is not None)
+        allowed, body = allowed_methods(self.rules), self.mark.body
+        fitting = fitting_methods(allowed, self.tool.effect, body is not None)
         method = self.given_method or (fitting[0] if len(fitting) == 1 else None)
         needs_body = body is not None and (body.is_json or self.mark.edit)
         if method is None or method not in allowed or (method == "GET" and needs_body):
@@ -152,7 +115,7 @@ class Exposed(Placement):
                 f"The tool {name!r} has 'edit', but no page answers a GET of"
                 f" {self.own_rules[0].rule} with the form's current values."
             )
-        if self.tool.confirm is not None and (place := self._hidden_guard()):
+        if self.tool.confirm is not None and (place := hidden_guard(self.view, self.method)):
             raise TypeError(
                 f"The tool {name!r} has a 'confirm' function, which would run before any guard in"
                 f" {place}. Move the guard to a plain function decorator, to 'View.decorators' or"
@@ -206,7 +169,7 @@ class Exposed(Placement):
 
     def _declared(self, option: str, *locations: str) -> Part | None:
         """The part that the view declares through flask-smorest or APIFlask."""
-        handler = _handler(self.view, self.method)
+        handler = handler_of(self.view, self.method)
         declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
         models = [model for place, model in declared if place in locations and is_described(model)]
         return ModelPart(models, self.tool, option) if models else None
@@ -241,49 +204,18 @@ class Exposed(Placement):
                 )
         return schema
 
-    def _hidden_guard(self) -> str | None:
-        """Where a guard may be that the gate cannot get beneath."""
-        body = innermost(self.view, self.method)
-        if not inspect.isfunction(body) or hasattr(body, "__wrapped__"):
-            return f"its decorator {body!r}"
-        view_class = getattr(self.view, "view_class", None)
-        if view_class is None or handler_name(view_class, self.method) != "dispatch_request":
-            return None
-        # A decorator shows that the guards are outside the method, unless it is inherited too.
-        is_decorated = bool(view_class.decorators) or body is not view_class.dispatch_request
-        is_decorated = is_decorated or len(list(reachable(self.view))) > 1
-        owners = [base for base in view_class.__mro__ if "dispatch_request" in vars(base)]
-        is_own = [base for base in owners if base.__module__ != "flask.views"] == [view_class]
-        return None if is_decorated and is_own else f"{view_class.__name__}.dispatch_request"
 
-
-def read_parts(sent: Json, inputs: list[Input], also_known: Iterable[str] = ()) -> list[Reading]:
-    """Read each part's share of the input, and name the faults of all of them together."""
-    readings, known = [], list(also_known)
-    problems: dict[str, str] = {}
-    for input in inputs:
-        names = input.schema["properties"]
-        known += names
-        try:
-            readings.append(input.read({name: sent[name] for name in names if name in sent}))
-        except Rejected as rejected:
-            problems |= rejected.fields
-    if problems := problems | refuse_unknown(sent, known):
-        raise Rejected(problems)
-    return readings
-
-
-def _handler(view: Any, method: str) -> Any:
+def handler_of(view: Any, method: str) -> Any:
     """The function that holds a view's docstring and declarations for this method."""
     view_class = getattr(view, "view_class", None)
     return view if view_class is None else getattr(view_class, handler_name(view_class, method))
 
 
-def _allowed_methods(rules: list[Rule]) -> set[str]:
+def allowed_methods(rules: list[Rule]) -> set[str]:
     return {method for rule in rules for method in rule.methods or ("GET",)} - {"HEAD", "OPTIONS"}
 
 
-def _fitting_methods(allowed: set[str], effect: object, has_body: bool) -> list[str]:
+def fitting_methods(allowed: set[str], effect: object, has_body: bool) -> list[str]:
     """The methods that suit a tool best, of those that its view allows."""
     if has_body:
         best = allowed & _BODY_METHODS

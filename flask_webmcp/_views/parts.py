@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Any, NotRequired, Protocol, Required, get_args, get_origin
 
@@ -14,7 +14,7 @@ from .._calls.confirm import titles_in
 from .._definition import Definition
 from .._envelope import Json
 from .._integrations import marshmallow
-from .._schema import MASK, Input, Reading, is_model
+from .._schema import MASK, Input, Reading, Rejected, is_model, refuse_unknown
 from .._schema.annotations import typed_dict
 from .slots import Pairs, Slot, decode, encode, only
 
@@ -88,6 +88,22 @@ class ModelPart:
 
     def shape(self, *, sending: bool) -> Shape:
         return replace(self._shape, labels=titles_in(self._shape.input.schema))
+
+
+def read_parts(sent: Json, inputs: list[Input], also_known: Iterable[str] = ()) -> list[Reading]:
+    """Read each part's share of the input, and name the faults of all of them together."""
+    readings, known = [], list(also_known)
+    problems: dict[str, str] = {}
+    for input in inputs:
+        names = input.schema["properties"]
+        known += names
+        try:
+            readings.append(input.read({name: sent[name] for name in names if name in sent}))
+        except Rejected as rejected:
+            problems |= rejected.fields
+    if problems := problems | refuse_unknown(sent, known):
+        raise Rejected(problems)
+    return readings
 
 
 def is_described(model: Any) -> bool:

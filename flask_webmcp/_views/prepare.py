@@ -26,7 +26,8 @@ from .._registry import Absent
 from .._schema import Rejected, parse
 from .call import own_path, turned_away
 from .encode import request_for
-from .exposed import Exposed, read_parts
+from .exposed import Exposed
+from .parts import read_parts
 
 #: A longer input is not put into a header, as servers commonly refuse one of 8 KB.
 _MAX_HEADER = 7000
@@ -38,6 +39,12 @@ class _Step(Call):
     def __init__(self, view: Exposed, request: Request) -> None:
         super().__init__(view.app, view.tool, request)
         self.view = view
+
+    def send(self, url: str, url_values: Json, sent: Json) -> NoReturn:
+        """Answer with the real request. The runtime keeps the input, should it not get that far."""
+        request, echo = request_for(self.view, url, sent)
+        self.accept(self.view.paths.echo(url_values) | echo)
+        raise Answered(step(send=request))
 
     def interpret(self, response: Response, failed: Json | None) -> Json:
         return failed or turned_away(response) or errors.broken(self)
@@ -52,14 +59,14 @@ class Preparation(_Step):
     def _prepare(self) -> NoReturn:
         view, sent = self.view, read_json(self.request)
         try:
-            url = self._url_for(sent)
+            url, url_values = self._locate(sent)
         except Rejected as rejected:
             self._reject_without_url(sent, rejected)
 
         carried = json.dumps(sent, ensure_ascii=False)
         if view.wtforms is None and view.tool.when is None:
             try:
-                raise Answered(step(send=request_for(view, url, sent)))
+                self.send(url, url_values, sent)
             except Rejected:
                 if view.method == "GET" and len(quote(carried)) > _MAX_HEADER:
                     raise
@@ -73,8 +80,8 @@ class Preparation(_Step):
             request["body"] = carried
         raise Answered(step(next=request))
 
-    def _url_for(self, sent: Json) -> str:
-        """The view's URL for this input, once it is certain to lead to the view."""
+    def _locate(self, sent: Json) -> tuple[str, Json]:
+        """The view's URL and its variables, once it is certain to lead to the view."""
         view, root = self.view, quote(self.request.script_root)
         values = view.paths.page_input.read(self.request.args.to_dict()).value
         values |= read_parts(sent, [view.paths.input], also_known=sent)[0].value
@@ -83,7 +90,7 @@ class Preparation(_Step):
         for _attempt in range(2):
             try:
                 if adapter.match(unquote(path), view.method)[0] == view.endpoint:
-                    return root + path
+                    return root + path, values
             except RequestRedirect as redirect:
                 path = urlsplit(redirect.new_url).path.removeprefix(root)
             except HTTPException as error:
@@ -156,4 +163,4 @@ class GuardedPreparation(_Step):
     def _prepare(self) -> NoReturn:
         carried = self.request.headers.get(_wire.INPUT)
         sent = read_json(self.request) if carried is None else parse(unquote(carried).encode())
-        raise Answered(step(send=request_for(self.view, own_path(self.request), sent)))
+        self.send(own_path(self.request), self.url_values, sent)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import traceback
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -17,10 +18,12 @@ _MAX_FRAMES = 12
 def is_a(value: Any, *class_names: str) -> bool:
     """Whether an object or a class descends from one of these WTForms classes."""
     kind = value if issubclass(type(value), type) else type(value)
-    return any(
-        base.__name__ in class_names and base.__module__.startswith("wtforms.")
-        for base in kind.__mro__
-    )
+    return not _wtforms_bases(kind).isdisjoint(class_names)
+
+
+@lru_cache(1024)
+def _wtforms_bases(kind: type) -> frozenset[str]:
+    return frozenset(b.__name__ for b in kind.__mro__ if b.__module__.startswith("wtforms."))
 
 
 def validator(field: Any, *class_names: str) -> Any:
