@@ -17,7 +17,7 @@ from .._envelope import Json
 from .._integrations import flask_wtf
 from .._integrations.wtforms.describe import FormDescription
 from .._schema import Input
-from .._schema.annotations import typed_dict
+from .._schema.annotations import NaiveTime, typed_dict
 from .parts import Shape
 from .slots import Slot, parse_moment
 
@@ -28,7 +28,7 @@ _TYPES: dict[str, Any] = {
     "decimal": decimal.Decimal,
     "boolean": bool,
     "date": datetime.date,
-    "time": datetime.time,
+    "time": NaiveTime,
     "datetime": NaiveDatetime,
 }
 _KEYWORDS = {"min_length": "minLength", "max_length": "maxLength", "ge": "minimum", "le": "maximum"}

@@ -131,7 +131,8 @@ def _all_optional(model: Any) -> Any:
 
 def _slot(key: str, schema: Json, as_browser: bool, tool: Definition, option: str) -> Slot:
     kind = schema.get("type")
-    if "object" in (kind, schema.get("items", {}).get("type")) or "$ref" in schema:
+    kinds = [schema, schema.get("items", {}), *schema.get("anyOf", ())]
+    if any(inner.get("type") == "object" or "$ref" in inner for inner in kinds):
         raise TypeError(
             f"The field {key!r} of the tool {tool.name!r} is nested, which {option!r} cannot"
             " carry. Flatten it, or use 'json'."

@@ -59,7 +59,8 @@ class Address(w.Form):
             w.SelectField("Size", choices=[(1, "Small"), (2, "Large")], coerce=int),
             {
                 "type": "integer",
-                "enum": [1, 2],
+                "minimum": 1,
+                "maximum": 2,
                 "description": "Size. Choices: 1 = Small; 2 = Large.",
             },
         ),
