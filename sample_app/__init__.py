@@ -5,12 +5,11 @@ from pathlib import Path
 from typing import Any
 
 from flask import Flask
-from flask_wtf import CSRFProtect
 
 from flask_webmcp import WebMCP
 
 from . import database, secret_key, users
-from .views import accounts, assistance, bookings, flights, layout, status
+from .views import accounts, assistance, bookings, flights, forms, layout, status
 
 
 def create_app(config: Mapping[str, Any] | None = None) -> Flask:
@@ -29,7 +28,7 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     with app.app_context():
         users.create(users.DEMO_NAME, users.DEMO_PASSWORD)
 
-    CSRFProtect(app)
+    forms.csrf.init_app(app)
     WebMCP(app)
     accounts.login_manager.init_app(app)
 

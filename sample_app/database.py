@@ -3,32 +3,38 @@
 import secrets
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
 from flask import Flask, current_app, g
 
-#: Raise this, and upgrade older files in ``init_app``, whenever schema.sql changes.
-FORMAT_VERSION = 1
+#: Each file takes the database from one format to the next. To change the tables, add a file.
+_MIGRATIONS = sorted(
+    Path(__file__).with_name("migrations").glob("*.sql"),
+    key=lambda path: int(path.name.partition("_")[0]),
+)
+FORMAT_VERSION = len(_MIGRATIONS)
 
 
 def init_app(app: Flask) -> None:
+    """Create the database, or bring an older one up to date."""
+    app.teardown_appcontext(_close)
     path = _path(app)
     path.touch(mode=0o600)
-    with closing(_connect(path)) as db:
+    # Workers that start together take the lock in turn, so only the first finds work to do.
+    with app.app_context(), transaction() as db:
         [version] = db.execute("PRAGMA user_version").fetchone()
         if version > FORMAT_VERSION:
             raise RuntimeError(
                 f"{path} has format {version}, but this version of the app reads only up to"
                 f" {FORMAT_VERSION}. Use a newer version of the app, or move the file away."
             )
-        if version == 0:
-            schema = Path(app.root_path, "schema.sql").read_text("utf-8")
-            db.executescript(
-                f"BEGIN IMMEDIATE; {schema}; PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
-            )
-    app.teardown_appcontext(_close)
+        for migration in _MIGRATIONS[version:]:
+            # executescript() would commit first, and so give up the lock.
+            for statement in migration.read_text("utf-8").split(";\n"):
+                db.execute(statement)
+        db.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
 
 def connection() -> sqlite3.Connection:

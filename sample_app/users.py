@@ -1,4 +1,4 @@
-"""Accounts and their hashed passwords."""
+"""Accounts, their hashed passwords and their sign-ins."""
 
 import secrets
 from dataclasses import dataclass
@@ -36,6 +36,21 @@ def authenticate(name: str, password: str) -> User | None:
     return None
 
 
-def get(user_id: str) -> User | None:
-    row = database.connection().execute("SELECT * FROM users WHERE id = ?", [user_id]).fetchone()
+def start_sign_in(user_id: str) -> str:
+    """Record a sign-in, and return its token for the session to keep."""
+    token = secrets.token_hex(16)
+    query = "INSERT INTO sign_ins (user, token) VALUES (?, ?)"
+    database.connection().execute(query, [user_id, token])
+    return token
+
+
+def end_sign_in(user_id: str, token: str) -> None:
+    query = "DELETE FROM sign_ins WHERE user = ? AND token = ?"
+    database.connection().execute(query, [user_id, token])
+
+
+def get_signed_in(user_id: str, token: str) -> User | None:
+    """Return the user, or ``None`` if that sign-in has ended."""
+    query = "SELECT id, name FROM users JOIN sign_ins ON user = id WHERE id = ? AND token = ?"
+    row = database.connection().execute(query, [user_id, token]).fetchone()
     return User(row["id"], row["name"]) if row else None

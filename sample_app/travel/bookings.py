@@ -23,6 +23,10 @@ class Booking:
     status: str
 
 
+class AlreadyCancelled(Conflict):
+    """The booking was cancelled before. An agent is told so, and a double click ignores it."""
+
+
 def seats_left(flights: Sequence[Flight]) -> dict[str, int]:
     """The unsold seats by flight id."""
     rows = database.connection().execute(
@@ -45,14 +49,28 @@ def bookable(offer_id: str, passengers: int) -> Offer:
     return offer
 
 
-def book(owner: str, offer_id: str, passengers: list[str]) -> Booking:
+def book(owner: str, offer_id: str, passengers: list[str], form_key: str | None = None) -> Booking:
+    """Book an offer. Sending one form twice with the same names returns the first booking.
+
+    An agent's call has no ``form_key``, because the extension runs it only once.
+    """
     reference = database.new_reference()
     # Counting and taking the seats under one write lock is what stops overselling.
     with database.transaction() as db:
+        earlier = db.execute(
+            "SELECT * FROM bookings"
+            " WHERE owner = ? AND form_key = ? AND offer_id = ? AND passengers = ?"
+            " AND status = 'confirmed'",
+            [owner, form_key, offer_id, json.dumps(passengers)],
+        ).fetchone()
+        if earlier:
+            return _booking(earlier)
+
         offer = bookable(offer_id, len(passengers))
         db.execute(
-            "INSERT INTO bookings (reference, owner, offer_id, itinerary, passengers, total_usd)"
-            " VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT INTO bookings"
+            " (reference, owner, offer_id, itinerary, passengers, total_usd, form_key)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
             [
                 reference,
                 owner,
@@ -60,6 +78,7 @@ def book(owner: str, offer_id: str, passengers: list[str]) -> Booking:
                 json.dumps([str(flight) for flight in offer.flights]),
                 json.dumps(passengers),
                 offer.price(len(passengers)),
+                form_key,
             ],
         )
         db.executemany(
@@ -73,7 +92,7 @@ def cancellable(owner: str, reference: str) -> Booking:
     """The booking, if it can be cancelled at this moment."""
     booking = get(owner, reference)
     if booking.status == "cancelled":
-        raise Conflict("That booking is already cancelled.")
+        raise AlreadyCancelled("That booking is already cancelled.")
     offer = offers.find(booking.offer_id)
     if offer and offer.departs <= timetable.now():
         raise Conflict("That journey has begun, so it can no longer be cancelled.")

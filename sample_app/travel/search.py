@@ -16,6 +16,9 @@ from .offers import MAX_PASSENGERS, Offer
 from .suppliers import Supplier
 from .timetable import Flight
 
+#: How many seconds to wait after an outage.
+RETRY_AFTER = 30
+
 # 15 March of next year is on sale on every day of this one, so the examples find flights.
 _NEXT_YEAR = dt.date.today().year + 1
 _HOURS = {"morning": range(12), "afternoon": range(12, 18), "evening": range(18, 24)}
@@ -151,7 +154,7 @@ def run(search: Search, suppliers: Sequence[Supplier]) -> Found:
     if len(missing) == len(suppliers):
         raise Unavailable(
             "No supplier answered, so we cannot tell which flights there are. Try again shortly.",
-            retry_after=30,
+            retry_after=RETRY_AFTER,
         )
 
     if search.return_date:

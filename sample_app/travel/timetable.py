@@ -20,6 +20,7 @@ DAYS_ON_SALE = 550
 # The longest non-stop flight in kilometres, by the sum of the two airports' sizes.
 _RANGE = (600, 1_500, 3_000, 7_000, 14_000)
 _SHORTEST_KM = 80
+_NUMBERS = range(100, 1000)
 _FLIGHT_ID = re.compile(r"([A-Z]{2}[0-9]+)-([A-Z]{3})-([A-Z]{3})-(20[0-9]{6})")
 
 
@@ -104,6 +105,12 @@ def normalize_number(text: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).upper()
 
 
+def is_flight_number(number: str) -> bool:
+    """Return whether a flight has this number. Each airline uses all of its numbers every day."""
+    airline, digits = number[:2], number[2:]
+    return airline in AIRLINES and digits in map(str, _NUMBERS)
+
+
 def between(origin: Place, destination: Place, day: dt.date) -> list[Flight]:
     pairs = product(origin.airports, destination.airports)
     return [flight for start, end in pairs for flight in flights(start, end, day)]
@@ -120,7 +127,7 @@ def flights(origin: Airport, destination: Airport, day: dt.date) -> list[Flight]
     weekend = 1.15 if day.weekday() in (4, 6) else 1
     found = []
     for airline in AIRLINES:
-        numbers = schedule.sample(range(100, 1000), 3)
+        numbers = schedule.sample(_NUMBERS, 3)
         # Each airline flies the best route twice a day, and another route once.
         choices = (routes[0], routes[0], schedule.choice(routes[1:] or routes))
         hours = (schedule.randint(6, 11), schedule.randint(16, 21), schedule.randint(12, 15))

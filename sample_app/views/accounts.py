@@ -1,6 +1,6 @@
 """Signing up, in and out. These are not tools: a password should never pass through an agent."""
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, current_user, login_user, logout_user
 from flask_wtf import FlaskForm
@@ -8,6 +8,7 @@ from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired, Length, Regexp
 
 from .. import users
+from .forms import accepted, csrf, render_form, tidy
 from .redirects import back_to
 
 blueprint = Blueprint("accounts", __name__)
@@ -15,11 +16,11 @@ blueprint = Blueprint("accounts", __name__)
 login_manager = LoginManager()
 login_manager.login_view = "accounts.sign_in"
 login_manager.login_message = "Sign in to book flights and to see your bookings."
-login_manager.user_loader(users.get)
+login_manager.user_loader(lambda user_id: users.get_signed_in(user_id, session.get("sign_in", "")))
 
 
 class SignInForm(FlaskForm):  # type: ignore[misc]
-    username = StringField("Username", [InputRequired()])
+    username = StringField("Username", [InputRequired()], filters=[tidy])
     password = PasswordField("Password", [InputRequired()])
 
 
@@ -31,6 +32,7 @@ class SignUpForm(FlaskForm):  # type: ignore[misc]
             Length(3, 30),
             Regexp(r"[\w.-]+\Z", message="Use only letters, digits, dots and dashes."),
         ],
+        filters=[tidy],
         description="3 to 30 letters, digits, dots or dashes.",
     )
     password = PasswordField(
@@ -39,18 +41,19 @@ class SignUpForm(FlaskForm):  # type: ignore[misc]
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
+@csrf.exempt  # type: ignore[untyped-decorator]
 def sign_in() -> ResponseReturnValue:
     form = SignInForm()
-    if form.validate_on_submit():
-        if user := users.authenticate(form.data["username"].strip(), form.data["password"]):
-            login_user(user)
+    if accepted(form):
+        if user := users.authenticate(form.data["username"], form.data["password"]):
+            _start_session(user)
         else:
             form.password.errors = ["The username or the password is wrong."]
     if current_user.is_authenticated and not form.errors:
         return back_to(request.args.get("next"))
-    return render_template(
+    return render_form(
         "accounts/sign_in.html",
-        form=form,
+        form,
         demo=(users.DEMO_NAME, users.DEMO_PASSWORD),
         # An agent's search changes the address, so the link here could not say where to return.
         next=request.args.get("next") or request.referrer or url_for("flights.index"),
@@ -58,18 +61,36 @@ def sign_in() -> ResponseReturnValue:
 
 
 @blueprint.route("/sign-up", methods=["GET", "POST"])
+@csrf.exempt  # type: ignore[untyped-decorator]
 def sign_up() -> ResponseReturnValue:
     form = SignUpForm()
-    if form.validate_on_submit():
-        if user := users.create(form.data["username"], form.data["password"]):
-            login_user(user)
+    if accepted(form):
+        name, password = form.data["username"], form.data["password"]
+        # The second click of a double click finds the account that the first one made.
+        if user := users.create(name, password) or users.authenticate(name, password):
+            _start_session(user)
             return back_to(request.args.get("next"))
         form.username.errors = ["That username is taken."]
-    return render_template("accounts/sign_up.html", form=form)
+    return render_form("accounts/sign_up.html", form)
 
 
 @blueprint.post("/sign-out")
+@csrf.exempt  # type: ignore[untyped-decorator]
 def sign_out() -> ResponseReturnValue:
-    logout_user()
+    if current_user.is_authenticated and not accepted(FlaskForm()):
+        return back_to(request.referrer)
+    _end_session()
     flash("You are signed out.")
     return redirect(url_for("flights.index"), 303)
+
+
+def _start_session(user: users.User) -> None:
+    _end_session()
+    login_user(user)
+    session["sign_in"] = users.start_sign_in(user.id)
+
+
+def _end_session() -> None:
+    if current_user.is_authenticated:
+        users.end_sign_in(current_user.id, session.pop("sign_in", ""))
+        logout_user()

@@ -1,8 +1,8 @@
 """Special assistance: an annotated WTForms form that an agent fills in and a person submits."""
 
-import datetime as dt
+from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, url_for
+from flask import Blueprint, flash, redirect, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from wtforms import (
@@ -13,27 +13,33 @@ from wtforms import (
     TextAreaField,
     ValidationError,
 )
-from wtforms.validators import DataRequired, InputRequired, Length, Regexp
+from wtforms.validators import DataRequired, InputRequired, Length
 
 from flask_webmcp import set_result
 
 from .. import database
+from ..travel import timetable
+from .forms import DATE_HINT, accepted, csrf, render_form, tidy
 
 blueprint = Blueprint("assistance", __name__)
 
 
 class AssistanceForm(FlaskForm):  # type: ignore[misc]
-    passenger = StringField("Passenger's full name", [DataRequired(), Length(max=80)])
+    passenger = StringField(
+        "Passenger's full name", [DataRequired(), Length(max=80)], filters=[tidy]
+    )
     flight_number = StringField(
         "Flight number",
-        [InputRequired(), Regexp(r"[A-Za-z]{2} ?[0-9]{3}\Z", message="Write it like AL212.")],
+        [InputRequired()],
+        filters=[tidy, timetable.normalize_number],
         description="Two letters and three digits, like AL212.",
     )
-    date = DateField("Day of the flight", [InputRequired()])
+    date = DateField("Day of the flight", [InputRequired()], invalid_value_message=DATE_HINT)
     need = SelectField(
         "Help needed",
         [InputRequired()],
         choices=[
+            SelectChoice("", "Choose one"),
             SelectChoice("wheelchair", "A wheelchair"),
             SelectChoice("sight", "Help for sight loss"),
             SelectChoice("hearing", "Help for hearing loss"),
@@ -45,26 +51,51 @@ class AssistanceForm(FlaskForm):  # type: ignore[misc]
         "Details (optional)",
         [Length(max=500)],
         description="Anything that the crew should know.",
-        default="",
+        filters=[tidy],
     )
 
+    def validate_flight_number(self, field: StringField) -> None:
+        if not timetable.is_flight_number(field.data or ""):
+            raise ValidationError(
+                "We have no such flight. Our numbers are AL, MG, QL or TN, then 100 to 999."
+            )
+
     def validate_date(self, field: DateField) -> None:
-        # Yesterday here may still be today at the airport.
-        if field.data and field.data < dt.date.today() - dt.timedelta(days=1):
-            raise ValidationError("That day has passed.")
+        try:
+            if field.data:
+                timetable.check_on_sale(field.data)
+        except ValueError as error:
+            raise ValidationError(str(error)) from error
 
 
 @blueprint.route("/assistance", methods=["GET", "POST"])
+@csrf.exempt  # type: ignore[untyped-decorator]
 def index() -> ResponseReturnValue:
     form = AssistanceForm()
-    if not form.validate_on_submit():
-        return render_template("assistance.html", form=form)
-    reference = database.new_reference()
-    database.connection().execute(
-        "INSERT INTO assistance_requests (reference, passenger, flight_number, date, need, details)"
-        " VALUES (:reference, :passenger, :flight_number, :date, :need, :details)",
-        {**form.data, "reference": reference, "date": str(form.date.data)},
-    )
+    if not accepted(form):
+        return render_form("assistance.html", form)
+    reference = _save({**form.data, "date": str(form.date.data)})
     flash(f"We have your request. Its reference is {reference}.")
     set_result({"reference": reference})
     return redirect(url_for(".index"), 303)
+
+
+def _save(values: dict[str, Any]) -> str:
+    """Store a request and return its reference. The same request sent twice is stored once."""
+    with database.transaction() as db:
+        earlier = db.execute(
+            "SELECT reference FROM assistance_requests"
+            " WHERE (passenger, flight_number, date, need, details)"
+            " = (:passenger, :flight_number, :date, :need, :details)",
+            values,
+        ).fetchone()
+        if earlier:
+            return str(earlier["reference"])
+        reference = database.new_reference()
+        db.execute(
+            "INSERT INTO assistance_requests"
+            " (reference, passenger, flight_number, date, need, details)"
+            " VALUES (:reference, :passenger, :flight_number, :date, :need, :details)",
+            {**values, "reference": reference},
+        )
+        return reference

@@ -1,8 +1,11 @@
 """Booking, listing and cancelling, each as a tool and as an ordinary page or form."""
 
+import secrets
+from contextlib import suppress
 from typing import Annotated
+from urllib.parse import parse_qsl, urlsplit
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import current_user, login_required
 from flask_wtf import FlaskForm
@@ -15,6 +18,9 @@ from flask_webmcp import Fragment, Result, tool
 from ..travel import bookings
 from ..travel.bookings import Booking
 from ..travel.offers import MAX_PASSENGERS
+from . import flights
+from .accounts import login_manager
+from .forms import accepted, csrf, render_form, tidy
 
 blueprint = Blueprint("bookings", __name__, url_prefix="/bookings")
 
@@ -90,7 +96,7 @@ def list_bookings() -> Result[list[Booking]]:
 
 class BookingForm(FlaskForm):  # type: ignore[misc]
     passengers = FieldList(
-        StringField(validators=[DataRequired(), Length(max=80)]),
+        StringField(validators=[DataRequired(), Length(max=80)], filters=[tidy]),
         min_entries=1,
         max_entries=MAX_PASSENGERS,
     )
@@ -103,24 +109,39 @@ def index() -> ResponseReturnValue:
 
 
 @blueprint.route("/new/<offer_id>", methods=["GET", "POST"])
-@login_required  # type: ignore[untyped-decorator]
+@csrf.exempt  # type: ignore[untyped-decorator]
 def new(offer_id: str) -> ResponseReturnValue:
-    count = min(request.args.get("passengers", 1, type=int), MAX_PASSENGERS)
-    form = BookingForm(passengers=[""] * max(count, 1))
-    if form.validate_on_submit():
-        names = [name.strip() for name in form.passengers.data]
-        booking = bookings.book(current_user.id, offer_id, names)
+    count = max(1, min(request.args.get("passengers", 1, type=int), MAX_PASSENGERS))
+    form = BookingForm(passengers=session.pop("typed", {}).get(offer_id, [""] * count))
+    if not current_user.is_authenticated:
+        # If the session ended while the form was open, its names wait for the person to sign in.
+        if form.is_submitted():
+            session["typed"] = {offer_id: form.passengers.data}
+        return login_manager.unauthorized()  # type: ignore[no-any-return]
+
+    # The key tells a form that is sent again from a new one. It is in the address because Back
+    # loads the page afresh, which would put a new key in a hidden field.
+    key = request.args.get("key")
+    if accepted(form):
+        booking = bookings.book(current_user.id, offer_id, form.passengers.data, key)
         flash(f"Booking {booking.reference} is confirmed.")
         return redirect(url_for(".index"), 303)
     offer = bookings.bookable(offer_id, len(form.passengers))
-    return render_template("bookings/new.html", form=form, offer=offer)
+    if not key and not form.is_submitted():
+        key = secrets.token_urlsafe(8)
+        return redirect(url_for(".new", offer_id=offer_id, passengers=count, key=key))
+    return render_form("bookings/new.html", form, offer=offer)
 
 
-@blueprint.post("/<reference>/cancel")
+# A person whose session had ended comes back here by GET after signing in. That cancels nothing.
+@blueprint.route("/<reference>/cancel", methods=["GET", "POST"])
+@csrf.exempt  # type: ignore[untyped-decorator]
 @login_required  # type: ignore[untyped-decorator]
 def cancel(reference: str) -> ResponseReturnValue:
-    booking = bookings.cancel(current_user.id, reference)
-    flash(f"Booking {booking.reference} is cancelled.")
+    if accepted(FlaskForm()):
+        with suppress(bookings.AlreadyCancelled):
+            bookings.cancel(current_user.id, reference)
+        flash(f"Booking {reference} is cancelled.")
     return redirect(url_for(".index"), 303)
 
 
@@ -132,7 +153,12 @@ def _question(question: str, itinerary: list[str], passengers: list[str], total:
 
 
 def _changes(booking: Booking) -> list[Fragment]:
-    return [
-        Fragment("#notices", "bookings/_notice.html", booking=booking),
-        Fragment("#bookings", "bookings/_list.html", bookings=bookings.owned_by(current_user.id)),
-    ]
+    """Return a notice, and whatever else the booking changes on the person's open page."""
+    changes = [Fragment("#notices", "bookings/_notice.html", booking=booking)]
+    page = urlsplit(request.referrer or "")
+    if page.path == url_for("bookings.index"):
+        owned = bookings.owned_by(current_user.id)
+        changes.append(Fragment("#bookings", "bookings/_list.html", bookings=owned))
+    elif page.path == url_for("flights.index"):
+        changes += flights.current_results(dict(parse_qsl(page.query)))
+    return changes

@@ -1,10 +1,12 @@
 """The search page, and the tools that search for an agent while the page follows."""
 
 import datetime as dt
+from collections.abc import Mapping
 from typing import Annotated, Any
 
-from flask import Blueprint, abort, render_template, request, session, url_for
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
+from flask_wtf import FlaskForm
 from pydantic import Field, ValidationError
 
 from flask_webmcp import Fragment, InvalidInput, Result, Unavailable, tool
@@ -13,16 +15,20 @@ from ..travel import places, search, timetable
 from ..travel.search import Found, Search
 from ..travel.suppliers import SCENARIOS
 from .answers import AirportMatch, OfferPage
+from .forms import DATE_HINT, accepted, csrf
 from .redirects import back_to
 
 blueprint = Blueprint("flights", __name__)
+
+# A page has room for more offers than an agent's answer has.
+_PER_PAGE = 10
 
 # What a person is told of a value of the wrong kind. An agent is told by the extension.
 _HINTS = {
     "origin": "Give a city or an airport, in at most 80 characters.",
     "destination": "Give a city or an airport, in at most 80 characters.",
-    "date": "Give a real date, with a four-digit year.",
-    "return_date": "Give a real date, with a four-digit year.",
+    "date": DATE_HINT,
+    "return_date": DATE_HINT,
     "passengers": "Give a number from 1 to 9.",
     "max_price": "Give a whole number of dollars, 1 or more.",
     "page": "There is no such page.",
@@ -37,19 +43,17 @@ def search_flights(query: Search) -> Result[OfferPage]:
     Times are local, and prices are totals for all passengers. Give an offer's id to book_flight.
     The airports are real, but the flights are invented.
     """
-    found = _run(query)
+    try:
+        found = _run(query)
+    except Unavailable as error:
+        outage = error.description
+        raise Unavailable(
+            outage, retry_after=search.RETRY_AFTER, **_show(query, outage=outage)
+        ) from error
     # An outage can take away a page that was there a moment ago, which is not the agent's mistake.
     if found.offers and query.page > found.pages and not found.missing_suppliers:
         raise InvalidInput(f"The last page is {found.pages}.", field="page")
-    values = query.model_dump(mode="json", exclude_none=True) | {"page": found.page}
-    page: dict[str, Any] = {
-        "url": url_for(".index", **values),
-        "show": [
-            Fragment("#search-fields", "flights/_fields.html", values=values, errors={}),
-            Fragment("#summary", "flights/_summary.html", found=found),
-            Fragment("#results", "flights/_results.html", found=found, values=values),
-        ],
-    }
+    page = _show(query, found=found)
 
     notes = []
     if not found.offers:
@@ -86,37 +90,81 @@ def find_airports(
 
 @blueprint.get("/")
 def index() -> ResponseReturnValue:
-    values = {name: value for name in Search.model_fields if (value := request.args.get(name))}
-    if not values:
+    values = _filled_in(request.args)
+    if not values or "draft" in request.args:
         return _page(values)
     try:
-        return _page(values, found=_run(Search.model_validate({"per_page": 10, **values})))
+        return _page(values, found=_run(_read(values)))
     except ValidationError as error:
-        return _page(values, _in_plain_words(error)), 400
+        return _page(values, errors=_in_plain_words(error)), 400
     except Unavailable as error:
         return _page(values, outage=error.description), 503
 
 
 @blueprint.post("/suppliers")
+@csrf.exempt  # type: ignore[untyped-decorator]
 def switch_suppliers() -> ResponseReturnValue:
-    """The demo switch. It lives in the session, so it affects only whoever flips it."""
-    if request.form["scenario"] not in SCENARIOS:
+    """Move the demo switch. It lives in the session, so it affects only whoever moves it."""
+    if request.values["scenario"] not in SCENARIOS:
         abort(400, "The switch has no such position.")
-    session["scenario"] = request.form["scenario"]
+    if accepted(FlaskForm()):
+        session["scenario"] = request.values["scenario"]
+    # The search form comes with the switch. If it is half filled in, show it without errors.
+    if values := _filled_in(request.values):
+        if not values.keys() >= {"origin", "destination", "date"}:
+            values["draft"] = "1"
+        return redirect(url_for(".index", **values), 303)
     return back_to(request.referrer)
+
+
+def current_results(arguments: Mapping[str, str]) -> list[Fragment]:
+    """Run the search in a page's query string again, as a booking has changed its seats."""
+    try:
+        return _results(found=_run(_read(_filled_in(arguments))))
+    except (ValidationError, Unavailable):
+        return []
 
 
 @blueprint.context_processor
 def _choices() -> dict[str, Any]:
     return {
         "airlines": [(name, name) for name in timetable.AIRLINES.values()],
+        "per_page": _PER_PAGE,
         "scenarios": SCENARIOS,
         "next_month": dt.date.today() + dt.timedelta(days=31),
     }
 
 
+def _filled_in(arguments: Mapping[str, str]) -> dict[str, Any]:
+    return {name: arguments[name] for name in Search.model_fields if arguments.get(name)}
+
+
+def _read(values: dict[str, Any]) -> Search:
+    return Search.model_validate({"per_page": _PER_PAGE, **values})
+
+
 def _run(query: Search) -> Found:
     return search.run(query, SCENARIOS[session.get("scenario", "ok")].suppliers)
+
+
+def _show(query: Search, **outcome: Any) -> dict[str, Any]:
+    """Return the ``url`` and ``show`` options that put an agent's search on the page."""
+    values = query.model_dump(mode="json", exclude_none=True)
+    return {
+        "url": url_for(".index", **values),
+        "show": [
+            Fragment("#search-fields", "flights/_fields.html", values=values, errors={}),
+            Fragment("#switch", "flights/_switch.html", values=values),
+            *_results(**outcome),
+        ],
+    }
+
+
+def _results(**outcome: Any) -> list[Fragment]:
+    return [
+        Fragment("#summary", "flights/_summary.html", **outcome),
+        Fragment("#results", "flights/_results.html", **outcome),
+    ]
 
 
 def _in_plain_words(error: ValidationError) -> dict[str, str]:
@@ -131,5 +179,5 @@ def _in_plain_words(error: ValidationError) -> dict[str, str]:
     return messages
 
 
-def _page(values: dict[str, str], errors: dict[str, str] | None = None, **context: Any) -> str:
-    return render_template("flights/index.html", values=values, errors=errors or {}, **context)
+def _page(values: dict[str, Any], errors: dict[str, str] | None = None, **outcome: Any) -> str:
+    return render_template("flights/index.html", values=values, errors=errors or {}, **outcome)

@@ -1,4 +1,4 @@
-"""What every page shares: formatting, the error page and the content security policy."""
+"""What every page shares: formatting, the error page and the headers."""
 
 import datetime as dt
 
@@ -35,4 +35,12 @@ def allow_only_own_resources(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = (
         "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
     )
+    return response
+
+
+@blueprint.after_app_request
+def keep_pages_out_of_caches(response: Response) -> Response:
+    """Make Back ask for the page again, so that it never shows bookings after signing out."""
+    if response.mimetype == "text/html":
+        response.cache_control.no_store = True
     return response

@@ -10,6 +10,7 @@ from flask_webmcp import Result, set_result
 from ..travel import places, timetable
 from ..travel.timetable import Flight
 from .answers import FlightStatus
+from .forms import DATE_HINT
 
 blueprint = Blueprint("status", __name__)
 
@@ -26,9 +27,7 @@ def _known_place(form: Form, field: StringField) -> None:
 class StatusForm(Form):
     origin = StringField("From", [InputRequired(), Length(max=80), _known_place])
     destination = StringField("To", [InputRequired(), Length(max=80), _known_place])
-    date = DateField(
-        "Date", [InputRequired()], invalid_value_message="Give a real date, with a four-digit year."
-    )
+    date = DateField("Date", [InputRequired()], invalid_value_message=DATE_HINT)
     flight_number = StringField("Flight number (optional)", default="")
 
     def validate_date(self, field: DateField) -> None:

@@ -11,6 +11,13 @@ from tests.sample.support import BACK, NAMES, OUT, TO_MIAMI, TO_SHANGHAI, sign_i
 from tests.support import NODE_MODULES
 
 AXE = NODE_MODULES / "axe-core/axe.min.js"
+CUT_OFF = """fields => fields.filter((field) => {
+    const given = field.offsetWidth;
+    field.style.width = "max-content";
+    const needed = field.offsetWidth;
+    field.style.width = "";
+    return given < needed;
+}).map((field) => field.name)"""
 
 
 @pytest.fixture
@@ -59,7 +66,7 @@ def test_an_example_in_the_inspector_moves_the_page_without_webmcp(
     page.get_by_role("button", name="WebMCP").click()
     expect(page.locator("[data-offer]")).to_have_count(0)
 
-    page.get_by_role("button", name="Try: New York").click()
+    page.get_by_role("button", name=re.compile("^Try.*New York")).click()
     expect(page.locator("#summary h2")).to_have_text("New York (JFK, LGA) to Miami (MIA)")
     expect(page.locator("[data-offer]")).to_have_count(3)
     expect(page.locator("[role=search] [name=origin]")).to_have_value("New York")
@@ -79,11 +86,15 @@ def test_every_page_is_accessible_fits_and_stays_at_home(site, plain_page, schem
         violations = page.evaluate("async () => (await axe.run()).violations")
         assert [(v["id"], v["nodes"][0]["html"]) for v in violations] == [], page.url
         assert page.evaluate("document.documentElement.scrollWidth") <= width, page.url
+        assert page.locator("[type=date]").evaluate_all(CUT_OFF) == [], page.url
 
     for path in [
         "/",
         "/?" + urlencode(TO_MIAMI | {"origin": "Portland"}),
         "/status?" + urlencode(TO_SHANGHAI),
+        "/?" + urlencode(TO_MIAMI | {"max_price": 1}),
+        "/status",
+        "/status?origin=Portland",
         "/assistance",
         "/sign-up",
         "/nowhere",
@@ -97,5 +108,11 @@ def test_every_page_is_accessible_fits_and_stays_at_home(site, plain_page, schem
     sign_in_by_keyboard(page)
     audit()
     name_the_passengers(page)
+    page.locator("summary").click()
     audit()
+    page.goto(f"{site}/?{urlencode(TO_SHANGHAI)}")
+    for position in ("One down", "Both down"):
+        with page.expect_navigation():
+            page.get_by_role("button", name=position).click()
+        audit()
     assert [url for url in requested if not url.startswith((f"{site}/", "data:"))] == []

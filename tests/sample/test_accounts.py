@@ -59,3 +59,11 @@ def test_the_other_redirects_stay_on_this_site_too(client):
     assert sign_up(client, "newcomer", query_string={"next": elsewhere}).location == "/"
     switched = submit(client, "/suppliers", {"scenario": "ok"}, headers={"Referer": elsewhere})
     assert switched.location == "/"
+
+
+def test_signing_out_leaves_the_accounts_other_browsers_signed_in(app, client):
+    other = app.test_client()
+    sign_in(client)
+    sign_in(other)
+    submit(client, "/sign-out")
+    assert (signed_in(client), signed_in(other)) == (False, True)

@@ -126,3 +126,16 @@ def test_bookings_and_sign_ins_survive_a_restart(app, client, tools):
     restarted = create_app({"INSTANCE_PATH": app.instance_path}).test_client()
     restarted.set_cookie("session", client.get_cookie("session").value)
     assert ToolClient(restarted).call("list_bookings", {})["data"] == [booking]
+
+
+def test_a_form_sent_again_books_again_only_if_something_differs(app, client, tools):
+    def send(name):
+        submit(client, f"/bookings/new/{THERE.id}?key=same", {"passengers-0": name})
+        return seats_sold(app)[0]
+
+    sign_in(client)
+    assert [send("One"), send(" One "), send("Two")] == [1, 1, 2]
+    cancel(tools, tools.call("list_bookings")["data"][0]["reference"])
+    assert send("Two") == 2
+    sign_up(client, "other")
+    assert send("Two") == 3

@@ -1,10 +1,12 @@
+from itertools import permutations
+
 import pytest
 
 from sample_app import database
 from sample_app.travel import timetable
-from sample_app.travel.airports import AIRPORTS
+from sample_app.travel.airports import AIRPORTS, HUBS
 
-from .support import OUT, TO_SHANGHAI, submit
+from .support import OUT, TO_SHANGHAI, sign_in, submit
 
 REQUEST = {"passenger": "Passenger One", "flight_number": "AL212", "date": OUT, "need": "hearing"}
 
@@ -16,12 +18,12 @@ def stored_requests(app):
 
 def test_status_lists_a_route_or_one_flight(client):
     flight = timetable.flights(AIRPORTS["PEK"], AIRPORTS["SHA"], OUT)[0]
-    assert "<h2>12 flights" in client.get("/status", query_string=TO_SHANGHAI).text
+    assert ">12 flights<" in client.get("/status", query_string=TO_SHANGHAI).text
 
     def look_up(number):
         return client.get("/status", query_string=TO_SHANGHAI | {"flight_number": number}).text
 
-    assert "<h2>1 flight<" in look_up(f"al {flight.number[2:]}")
+    assert ">1 flight<" in look_up(f"al {flight.number[2:]}")
     assert f"Gate {flight.gate}" in look_up(flight.number)
     assert "No such flight." in look_up("ZZ1")
 
@@ -48,7 +50,12 @@ def test_a_request_for_assistance_is_kept(app, client):
     [
         {"passenger": " "},
         {"flight_number": "212"},
+        {"flight_number": "ZZ999"},
+        {"flight_number": "AL012"},
+        {"flight_number": "--"},
         {"date": "2020-03-15"},
+        {"date": "9999-12-31"},
+        {"need": ""},
         {"need": "upgrade"},
         {"details": "x" * 501},
     ],
@@ -56,3 +63,42 @@ def test_a_request_for_assistance_is_kept(app, client):
 def test_a_faulty_request_for_assistance_is_not(app, client, change):
     assert submit(client, "/assistance", REQUEST | change).text.count('class="error"') == 1
     assert stored_requests(app) == []
+
+
+@pytest.mark.parametrize(
+    "typed", ["MG-682", " mg 682 ", "mg\N{EN DASH}682", "\uff2d\uff27\uff16\uff18\uff12"]
+)
+def test_a_flight_number_as_people_write_it(app, client, typed):
+    submit(client, "/assistance", REQUEST | {"flight_number": typed})
+    assert stored_requests(app)[0]["flight_number"] == "MG682"
+    page = client.get("/status", query_string=TO_SHANGHAI | {"flight_number": typed})
+    assert ">1 flight<" in page.text
+
+
+def test_a_request_that_differs_is_another_request(app, client):
+    for need in ("sight", "hearing", "sight"):
+        submit(client, "/assistance", REQUEST | {"need": need})
+    assert [request["need"] for request in stored_requests(app)] == ["sight", "hearing"]
+
+
+@pytest.mark.slow
+def test_the_accepted_flight_numbers_are_those_that_fly():
+    flown = {f.number for ends in permutations(HUBS, 2) for f in timetable.flights(*ends, OUT)}
+    candidates = [
+        f"{code}{digits:03}" for code in [*timetable.AIRLINES, "ZZ"] for digits in range(1100)
+    ]
+    assert set(filter(timetable.is_flight_number, candidates)) == flown
+
+
+def test_every_form_needs_a_csrf_token(app, client):
+    """The views that are exempt from CSRFProtect must check the token themselves."""
+    sign_in(client)
+    offer_id = timetable.flights(AIRPORTS["PEK"], AIRPORTS["SHA"], OUT)[0].id
+    adapter = app.url_map.bind("localhost")
+    posts = [rule for rule in app.url_map.iter_rules() if "POST" in rule.methods]
+    rules = [rule for rule in posts if "/_webmcp/" not in rule.rule]
+    assert len(rules) == 7
+    for rule in rules:
+        url = adapter.build(rule.endpoint, dict.fromkeys(rule.arguments, offer_id), "POST")
+        page = client.post(url, data={"scenario": "empty"}, follow_redirects=True)
+        assert "The page had expired" in page.text, url

@@ -1,0 +1,108 @@
+"""Back, Forward and reload in the sample, with the back/forward cache on and off."""
+
+import re
+from urllib.parse import urlencode
+
+import pytest
+from playwright.sync_api import expect
+
+from sample_app import create_app
+from tests.chromium import launch
+from tests.sample.support import NAMES, TO_SHANGHAI, sign_in_by_keyboard
+
+
+@pytest.fixture(scope="module", params=["cache on", "cache off"])
+def browser(request, playwright):
+    with launch(playwright, back_forward_cache=request.param == "cache on") as browser:
+        yield browser
+
+
+@pytest.fixture
+def site(serve, tmp_path, page):
+    url = serve(create_app({"INSTANCE_PATH": tmp_path}))
+    page.goto(f"{url}/?{urlencode(TO_SHANGHAI)}")
+    return url
+
+
+def go(page, steps):
+    """Playwright's own go_back waits for a load event, which a cached page does not send."""
+    with page.expect_event("framenavigated"):
+        page.evaluate("steps => setTimeout(() => history.go(steps))", steps)
+
+
+def click(page, role, name):
+    with page.expect_navigation():
+        page.get_by_role(role, name=name).first.click()
+
+
+def book_by_hand(page):
+    page.get_by_label("Full name").fill(NAMES[0])
+    click(page, "button", "Book for")
+
+
+def expect_search_to(page, city):
+    expect(page).to_have_url(re.compile(f"destination={city}"))
+    expect(page.locator("#summary h2")).to_contain_text(f"to {city}")
+    expect(page.get_by_label("To", exact=True)).to_have_value(city)
+
+
+@pytest.mark.parametrize("searcher", ["person", "agent"])
+def test_the_form_the_results_and_the_address_agree(site, page, agent, searcher):
+    for city in ("Tokyo", "Dubai", "Cairo"):
+        if searcher == "agent":
+            agent.call("search_flights", TO_SHANGHAI | {"destination": city})
+        else:
+            page.get_by_label("To", exact=True).fill(city)
+            click(page, "button", "Search")
+    for steps, city in [(-1, "Dubai"), (-1, "Tokyo"), (1, "Dubai")]:
+        go(page, steps)
+        expect_search_to(page, city)
+    page.get_by_label("To", exact=True).fill("Not sent")
+    page.reload()
+    expect_search_to(page, "Dubai")
+
+
+def test_going_back_and_sending_again_books_once(site, page):
+    click(page, "link", "Select")
+    sign_in_by_keyboard(page)
+    book_by_hand(page)
+    confirmation = page.inner_text("#notices")
+    go(page, -1)
+    book_by_hand(page)
+    expect(page.locator("#notices")).to_have_text(confirmation)
+    expect(page.get_by_role("article")).to_have_count(1)
+
+    # Choosing the flight anew is meant as another booking.
+    page.goto(f"{site}/?{urlencode(TO_SHANGHAI)}")
+    click(page, "link", "Select")
+    book_by_hand(page)
+    expect(page.get_by_role("article")).to_have_count(2)
+
+
+def test_neither_back_nor_an_old_cookie_shows_bookings_after_signing_out(site, page):
+    click(page, "link", "Bookings")
+    sign_in_by_keyboard(page)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Your bookings")
+    cookies = page.context.cookies()
+    click(page, "button", "Sign out")
+    go(page, -1)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+    page.context.add_cookies(cookies)
+    page.goto(f"{site}/bookings/")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Sign in")
+
+
+def test_the_switch_is_true_after_back_and_in_another_tab(site, page):
+    other_tab = page.context.new_page()
+    other_tab.goto(site)
+    other_tab.get_by_label("From").fill("Lisbon")
+    click(page, "button", "One down")
+    expect(other_tab.get_by_role("button", pressed=True)).to_have_text("One down")
+    expect(other_tab.get_by_label("From")).to_have_value("Lisbon")
+
+    address = page.url
+    go(page, -1)
+    expect(page).not_to_have_url(address)
+    expect(page.get_by_role("button", pressed=True)).to_have_text("One down")
+    expect(page.locator("#summary")).to_contain_text("Southline is down")
