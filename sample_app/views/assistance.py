@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from wtforms import (
     DateField,
+    RadioField,
     SelectChoice,
-    SelectField,
     StringField,
     TextAreaField,
     ValidationError,
@@ -35,11 +35,10 @@ class AssistanceForm(FlaskForm):  # type: ignore[misc]
         description="Two letters and three digits, like AL212.",
     )
     date = DateField("Day of the flight", [InputRequired()], invalid_value_message=DATE_HINT)
-    need = SelectField(
+    need = RadioField(
         "Help needed",
-        [InputRequired()],
+        [InputRequired("Choose the kind of help.")],
         choices=[
-            SelectChoice("", "Choose one"),
             SelectChoice("wheelchair", "A wheelchair"),
             SelectChoice("sight", "Help for sight loss"),
             SelectChoice("hearing", "Help for hearing loss"),

@@ -53,7 +53,7 @@ def fill_in_assistance(page, site):
     page.get_by_label("full name").fill(NAMES[0])
     page.get_by_label("Flight number").fill("MG-682")
     page.get_by_label("Day of the flight").fill(str(OUT))
-    page.get_by_label("Help needed").select_option("sight")
+    page.get_by_label("Help for sight loss").check()
     page.get_by_label("Details").fill("Nine more\n" * 49 + "The last 9")
     return "Send request"
 
@@ -137,7 +137,9 @@ def test_a_double_click_does_what_one_click_does(
 )
 def test_an_expired_form_does_nothing_and_keeps_what_was_typed(app, site, page, prepare):
     def state():
-        typed = page.locator("input:not([type=hidden], [type=password]), select, textarea")
+        typed = page.locator(
+            "input:not([type=hidden], [type=password], [type=radio]), :checked, textarea"
+        )
         tables = ["users", "sign_ins", "bookings", "assistance_requests"]
         return (
             typed.evaluate_all("fields => fields.map(field => field.value.trim())"),
@@ -184,7 +186,8 @@ def test_the_names_wait_while_the_person_signs_in_again(app, site, page):
 
 def test_assistance_needs_a_choice_and_a_flight_that_exists(app, site, page):
     page.goto(f"{site}/assistance")
-    assert page.get_by_label("Help needed").evaluate("select => select.validity.valueMissing")
+    expect(page.get_by_role("radio")).to_have_count(5)
+    expect(page.get_by_role("radio", checked=True)).to_have_count(0)
 
     label = fill_in_assistance(page, site)
     page.get_by_label("Flight number").fill("ZZ999")
