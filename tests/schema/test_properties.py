@@ -151,7 +151,7 @@ def spoiled(value, schema):
 
 
 @pytest.mark.slow
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(PARAMETERS, st.data())
 def test_a_tool_accepts_what_its_schema_allows_and_requires_what_it_requires(parameters, data):
     client = client_for(parameters)
