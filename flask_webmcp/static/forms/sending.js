@@ -51,5 +51,9 @@ export async function send(form, request, signal) {
 function goToLanding(url, cookie, target) {
   if (cookie) safeDocument.cookie = `${cookie}; path=/; max-age=60; samesite=strict`;
   // If the browser blocks the new window, the page is shown in this one.
-  if (!target || !open(url, target)) goTo(url);
+  if (target && open(url, target)) return;
+  // Assigning this page's address with a fragment would only scroll, and `goTo` reloads instead. That is
+  // avoided otherwise, because a reload keeps the scroll position, which a form's reply does not.
+  if (url.hash) goTo(url);
+  else location.assign(url);
 }
