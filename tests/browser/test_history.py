@@ -1,13 +1,13 @@
 """Each address that a result gives is a step in the history, and the page agrees with it."""
 
 import pytest
-from flask import request
+from flask import Blueprint, request
 from playwright.sync_api import expect
 
 from flask_webmcp import Fragment, Result, tool
 from tests.browser.test_swaps import LIBRARIES
 from tests.chromium import Agent, launch
-from tests.support import add_node_modules, add_templates, html
+from tests.support import add_node_modules, add_page, add_templates, html
 
 
 @pytest.fixture(scope="module", params=["cache on", "cache off"])
@@ -83,3 +83,15 @@ def test_a_link_within_the_page_reloads_nothing(app, serve, page, agent):
     page.go_back()
     assert agent.call("search", {"q": "one"})["data"] == "one"
     assert page.evaluate("[window.sameDocument, navigation.canGoForward]") == [True, True]
+
+
+def test_a_results_address_keeps_the_pages_tools(app, serve, page, agent):
+    books = Blueprint("books", __name__, url_prefix="/books")
+    add_page(books)
+    show = tool(books, effect="read_only", name="show", description="Show a book.")
+    show(lambda: Result("Emma", url="/elsewhere"))
+    app.register_blueprint(books)
+    page.goto(serve(app) + "/books/")
+    agent.call("show")
+    page.evaluate("flaskWebMCP.refresh()")
+    assert (page.url.endswith("/elsewhere"), list(agent.tools())) == (True, ["show"])
