@@ -1,9 +1,11 @@
 from contextlib import ExitStack
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.chromium import Agent, launch, serving
+
+expect.set_options(timeout=15_000)
 
 
 @pytest.fixture(scope="package")

@@ -1,7 +1,7 @@
-"""The browser's part of ``follow=`` and of uploads."""
+"""The browser's part of ``follow=``, ``edit=`` and uploads."""
 
 import pytest
-from flask import redirect, request
+from flask import abort, redirect, request
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField, FileRequired
 from playwright.sync_api import expect
@@ -81,6 +81,25 @@ def test_a_fragment_spares_only_typing_inside_it(site, page, agent, errors, cont
     page.press(control, "x")
     agent.call("items")
     assert (page.inner_text("#list"), errors) == (shown, [])
+
+
+class CaptionForm(FlaskForm):
+    caption = StringField("Caption")
+
+
+def test_an_edit_ends_where_its_page_is_refused(app, serve, page, agent):
+    methods = []
+
+    @app.route("/caption", methods=["GET", "POST"])
+    @expose(effect="write", form=CaptionForm, edit=True, description="Change the caption.")
+    def caption():
+        methods.append(request.method)
+        abort(403)
+
+    page.goto(serve(app))
+    answer = agent.call("caption", {"caption": "Sea"})
+    assert (answer["status"], answer["input"]) == ("forbidden", {"caption": "Sea"})
+    assert methods == ["GET"]
 
 
 class PhotoForm(FlaskForm):

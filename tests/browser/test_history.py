@@ -49,7 +49,7 @@ def test_back_and_forward_agree_with_the_address(app, serve, history_browser, li
         agent = Agent(page)
 
         def arrive_at(address, text):
-            expect(page.locator("#out")).to_have_text(text, timeout=15_000)
+            expect(page.locator("#out")).to_have_text(text)
             page.wait_for_function("document.readyState === 'complete'")
             assert (page.url, page.inner_text("#out")) == (site + address, text)
 

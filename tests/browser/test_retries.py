@@ -343,7 +343,7 @@ def test_someone_else_has_signed_in_from_another_tab(accounts, page, agent):
     with page.expect_request(f"{accounts}/me") as reloaded:
         answer = agent.call("sign")
     assert (answer["status"], reloaded.value.method) == ("conflict", "GET")
-    expect(page.locator("h1")).to_have_text("bob", timeout=15_000)
+    expect(page.locator("h1")).to_have_text("bob")
     assert (agent.call("sign")["data"], page.url) == ("bob", f"{accounts}/me#top")
 
 

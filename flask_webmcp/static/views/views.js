@@ -22,7 +22,7 @@ export async function callView(tool, input, sendReal, signal) {
   if (current) {
     // An edit starts from the values that the view's own form shows now.
     const reply = await sendRead(tool, current, signal);
-    if (!reply._page?.fields) return reply;
+    if (!reply._page?.fields) return { status: reply.status, input: prepared.input, ...reply };
     pairs = [...reply._page.fields, ...pairs];
   }
   if (files?.length) {
