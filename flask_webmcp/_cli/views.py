@@ -13,7 +13,7 @@ from .._finding import Finding
 from .._views.exposed import Exposed
 from .definitions import about
 
-_EDITING = re.compile(r"edit|update|modify|change|settings|profile", re.IGNORECASE)
+_EDITING = re.compile(r"(?<![a-z])(edit|update|modify|change|settings|profile)(?![a-z])")
 _RENDERING = {"render", "render_template", "render_template_string", "stream_template"}
 
 
@@ -31,6 +31,19 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
             f"The tool {name!r} looks like an edit, and a call would blank or reset each field"
             " that the agent leaves out.",
             "Give it edit=True.",
+            "warning",
+        )
+    if _replaces_record(view):
+        yield about(
+            f"The tool {name!r} sends a PUT, which resets each optional field that the agent"
+            " leaves out.",
+            "Expose a PATCH, or make every field required.",
+            "warning",
+        )
+    for problem in view.unusable_declarations:
+        yield about(
+            f"Some input that the view of {name!r} declares is left out of the tool. {problem}",
+            "Describe what an agent may send with query=, json= or form=.",
             "warning",
         )
     yield from _check_buttons(view)
@@ -57,6 +70,13 @@ def _looks_like_edit(view: Exposed) -> bool:
         return False
     words = f"{view.tool.name} {view.endpoint.rpartition('.')[2]} {view.own_rules[0].rule}"
     return view.has_page and (view.method == "PUT" or _EDITING.search(words) is not None)
+
+
+def _replaces_record(view: Exposed) -> bool:
+    if view.method != "PUT" or view.body is None or not view.body.is_json:
+        return False
+    schema = view.body.shape(sending=False).input.schema
+    return len(schema["properties"]) > len(schema.get("required", ()))
 
 
 def _check_buttons(view: Exposed) -> Iterator[Finding]:

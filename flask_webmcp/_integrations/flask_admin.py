@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 
-def next_page(context: Mapping[str, Any]) -> int | None:
-    """The page after the one that a list view's template shows. Its pages count from 0."""
+def next_page(context: Mapping[str, Any], names: Collection[str] | None) -> int | None:
+    """The page after the one that a list view's template shows. Its pages count from 0.
+
+    :param names: The variables that the agent gets, or ``None`` if it gets the whole page.
+    """
+    if names is not None and "data" not in names:
+        return None
     if not {"admin_view", "data", "page", "num_pages", "page_size"} <= context.keys():
         return None
     page, pages = int(context["page"]), context["num_pages"]
     # With its simple pager, Flask-Admin does not count the rows.
     has_more = len(context["data"]) == context["page_size"] if pages is None else page + 1 < pages
     return page + 1 if has_more else None
+
+
+def is_upload(field: object) -> bool:
+    """Whether this is a ``FileUploadField``, which descends from WTForms' ``StringField``."""
+    return any(base.__module__ == "flask_admin.form.upload" for base in type(field).__mro__)

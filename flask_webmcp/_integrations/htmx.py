@@ -1,4 +1,4 @@
-"""The headers by which a view talks to htmx."""
+"""The headers and attributes by which an app talks to htmx."""
 
 from __future__ import annotations
 
@@ -6,6 +6,11 @@ import json
 from collections.abc import Iterable
 
 from werkzeug.wrappers import Response
+
+#: The attributes that hold the URL to which htmx sends a form.
+WRITING_ATTRIBUTES = [
+    f"{data}hx-{verb}" for verb in ("post", "put", "patch") for data in ("", "data-")
+]
 
 
 def redirect_of(response: Response) -> str | None:

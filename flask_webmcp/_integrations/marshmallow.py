@@ -32,6 +32,7 @@ _TYPES: dict[str, Any] = {
     "IPInterface": str,
     "Mapping": dict[str, Any],
 }
+_FILE_FIELDS = {"apiflask.fields.File", "flask_smorest.fields.Upload"}
 
 
 def is_schema(value: object) -> bool:
@@ -41,26 +42,55 @@ def is_schema(value: object) -> bool:
     return module is not None and issubclass(kind, module.Schema)
 
 
-def input_type(*schemas: Any, within: tuple[type, ...] = ()) -> Any:
-    """A ``TypedDict`` of the fields that these schemas load."""
-    members = {}
-    for schema in schemas:
-        schema = schema() if isinstance(schema, type) else schema
-        if schema.many and not within:
+def input_type(*schemas: Any) -> Any:
+    """A ``TypedDict`` of the fields that these schemas load, apart from files."""
+    members: dict[str, Any] = {}
+    for schema in map(_instance, schemas):
+        if schema.many:
             raise TypeError("A tool's input is one object, so its schema cannot have many=True.")
-        for name, field in schema.load_fields.items():
-            partial = schema.partial is True or name in (schema.partial or ())
-            members[field.data_key or name] = _member(field, partial, (*within, type(schema)))
+        members |= _members(schema, schema.partial, ())
     return typed_dict("Schema", members)
 
 
-def _member(field: Any, partial: bool, within: tuple[type, ...]) -> Any:
-    kind, about = _type(field, within), _about(field)
+def file_fields(*schemas: Any) -> list[dict[str, Any]]:
+    """The uploads that flask-smorest's ``Upload`` and APIFlask's ``File`` declare."""
+    return [
+        {
+            "name": field.data_key or name,
+            "label": str(field.metadata.get("title") or name),
+            "accept": "",
+            "multiple": _is_list(field),
+            "required": field.required,
+        }
+        for schema in map(_instance, schemas)
+        for name, field in schema.load_fields.items()
+        if _is_file(field)
+    ]
+
+
+def _instance(schema: Any) -> Any:
+    return schema() if isinstance(schema, type) else schema
+
+
+def _members(schema: Any, partial: Any, within: tuple[type, ...]) -> dict[str, Any]:
+    """``partial`` is marshmallow's: true, or the dotted names of the fields that may be missing."""
+    members = {}
+    for name, field in schema.load_fields.items():
+        if not _is_file(field):
+            members[field.data_key or name] = _member(name, field, partial, (*within, type(schema)))
+    return members
+
+
+def _member(name: str, field: Any, partial: Any, within: tuple[type, ...]) -> Any:
+    listed = () if partial is True else partial or ()
+    inner = [path.removeprefix(f"{name}.") for path in listed if path.startswith(f"{name}.")]
+    kind, about = _type(field, partial is True or inner, within), _about(field)
+    is_partial = partial is True or name in listed
     if field.allow_none:
         kind = kind | None
-    if field.required and not partial:
+    if field.required and not is_partial:
         return Annotated[kind, Field(**about)]
-    if not partial and isinstance(field.load_default, str | int | float):
+    if not is_partial and isinstance(field.load_default, str | int | float):
         about["default"] = field.load_default
     elif field.allow_none:
         about["default"] = None
@@ -78,9 +108,9 @@ def _about(field: Any) -> dict[str, Any]:
     return {"description": description, "title": field.metadata.get("title")}
 
 
-def _type(field: Any, within: tuple[type, ...]) -> Any:
+def _type(field: Any, partial: Any, within: tuple[type, ...]) -> Any:
     limits: dict[str, Any] = {}
-    kind = _base_type(field, within)
+    kind = _base_type(field, partial, within)
     for validator in field.validators:
         if _is_a(validator, "ContainsOnly"):
             continue
@@ -95,22 +125,29 @@ def _type(field: Any, within: tuple[type, ...]) -> Any:
     return Annotated[kind, Field(**limits)]
 
 
-def _base_type(field: Any, within: tuple[type, ...]) -> Any:
+def _base_type(field: Any, partial: Any, within: tuple[type, ...]) -> Any:
     if _is_a(field, "DelimitedFieldMixin") or _has_own_format(field):
         return str
     if _is_list(field):
-        return list[_type(field.inner, within)]  # type: ignore[misc]
+        return list[_type(field.inner, partial, within)]  # type: ignore[misc]
     if _is_a(field, "Enum"):
         return Literal[tuple(item.value if field.by_value else item.name for item in field.enum)]
     if _is_a(field, "Nested"):
         if _is_a(field, "Pluck"):
-            kind = _type(field.schema.fields[field.field_name], within)
+            kind = _type(field.schema.fields[field.field_name], partial, within)
         elif type(field.schema) in within:
             kind = dict[str, Any]
         else:
-            kind = input_type(field.schema, within=within)
+            kind = typed_dict(
+                "Nested", _members(field.schema, partial or field.schema.partial, within)
+            )
         return list[kind] if field.many or field.schema.many else kind  # type: ignore[valid-type]
     return next((kind for name, kind in _TYPES.items() if _is_a(field, name)), Any)
+
+
+def _is_file(field: Any) -> bool:
+    bases = type(field.inner if _is_list(field) else field).__mro__
+    return any(f"{base.__module__}.{base.__name__}" in _FILE_FIELDS for base in bases)
 
 
 def _is_list(field: Any) -> bool:

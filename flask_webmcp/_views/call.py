@@ -20,6 +20,7 @@ from .._result import Result
 from .._schema.output import Output
 from .._text import plain_text
 from .readers import flashes, json_body, linked_data, page_text
+from .readers.view_locals import callers_locals
 
 _ANY_DATA = Output()
 
@@ -112,7 +113,7 @@ class ViewCall(Call):
     def note_flash(self, flash: Flash) -> None:
         super().note_flash(flash)
         # A view may leave a second form invalid on purpose, so only a flashed error counts.
-        for form in wtforms.callers_forms_with_errors():
+        for form in wtforms.forms_with_errors(callers_locals()):
             if any(text in flash.text for _, text in wtforms.errors_of(form, dotted=True)):
                 self._invalid_forms.append(form)
 
@@ -150,12 +151,16 @@ class ViewCall(Call):
             doubtful = self.may_be_refusal(response) or response.status_code not in (201, 204)
 
         if doubtful or response.status_code == 202:
-            message = self.error_variable(response)
-            message = message or (errors.message_in(response) if data is None else None)
-            said = {"status": "submitted", "message": message, "data": data}
-            return {key: value for key, value in said.items() if value not in (None, "")}
+            return self.submitted(response, data)
         envelope = outcome_of_data(data, self.tool)
         return {**envelope, "location": response.location} if response.location else envelope
+
+    def submitted(self, response: Response, data: Any) -> Json:
+        message = self.error_variable(response)
+        if message is None and data is None:
+            message = errors.message_in(response)
+        said = {"status": "submitted", "message": message, "data": data}
+        return {key: value for key, value in said.items() if value not in (None, "")}
 
     def may_be_refusal(self, response: Response) -> bool:
         """Whether the view has shown an error, or a decorator has answered a write in its place."""

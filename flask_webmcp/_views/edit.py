@@ -12,7 +12,7 @@ from .._calls import errors, gate
 from .._calls.call import Stage
 from .._envelope import SUCCESSES, Json, failure, step
 from .._schema import Rejected
-from .call import ViewCall, own_path, turned_away
+from .call import ViewCall, turned_away
 from .exposed import Exposed
 from .readers import flashes
 from .readers.page_text import html_of
@@ -65,18 +65,27 @@ class CurrentValues(ViewCall):
 
         shape = self.view.shapes(sending=False)[1]
         assert shape is not None
-        slots = shape.slots or ()
-        form = find_form(
-            html_of(response), own_path(self.request), lambda name: covers(slots, name)
-        )
+        slots, changes = shape.slots or (), changes_in(self.request)
+        form = find_form(html_of(response), self.url, lambda name: covers(slots, name))
         if form is None:
-            self.app.logger.error(
-                "The tool %r has 'edit', but the page %r does not have exactly one form with its"
-                " fields.",
-                self.tool.name,
-                self.request.path,
-            )
+            self._log("does not have exactly one form that sends the tool's fields to it")
             return None
-        changed = shape.only(changes_in(self.request)).slots or ()
+        # WTForms keeps the value of a field that is not sent, but a hand-written view may not.
+        # A list may have no choices to show.
+        missing = [
+            slot.name for slot in slots if slot.kind != "many" and slot.name not in form.names
+        ]
+        if missing and self.view.wtforms is None:
+            self._log(f"has no field named {missing[0]!r} in its form")
+            return None
+
+        changed = shape.only(changes).slots or ()
         pairs = form.values + ([] if shape.button else form.only_button)
-        return [[name, text] for name, text in pairs if not covers(changed, name)]
+        ticked = [slot for slot in changed if slot.kind == "check" and changes[slot.key]]
+        return [[name, text] for name, text in pairs if not covers(changed, name)] + [
+            [slot.name, form.checkboxes.get(slot.name, slot.format)] for slot in ticked
+        ]
+
+    def _log(self, problem: str) -> None:
+        tool, path = self.tool.name, self.request.path
+        self.app.logger.error("The tool %r has 'edit', but the page %r %s.", tool, path, problem)

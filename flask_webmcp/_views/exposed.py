@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -39,6 +39,8 @@ def find_marked(app: Flask) -> list[Placement]:
 class Exposed(Placement):
     mark: Mark
     given_method: str | None
+    #: Why a part that the view declares is left out of the tool's input, for ``check``.
+    unusable_declarations: list[str] = field(default_factory=list, init=False)
 
     @property
     def view(self) -> Any:
@@ -71,7 +73,11 @@ class Exposed(Placement):
 
     @cached_property
     def body(self) -> Part | None:
-        return self.mark.body or self._declared("json", "json") or self._declared("form", "form")
+        return (
+            self.mark.body
+            or self._declared("json", "json")
+            or self._declared("form", "form", "files")
+        )
 
     @property
     def wtforms(self) -> FormPart | None:
@@ -152,7 +158,7 @@ class Exposed(Placement):
         return {**self.tool.describe(self._schema()), "view": True}
 
     def check_input(self, sent: Json) -> None:
-        read_parts(sent, self._inputs())
+        read_parts(sent, self._inputs(), shares_names=not self.mark.edit)
 
     def url(self, page_values: Callable[[], Json]) -> str:
         page, rule = request.url_rule, self.own_rules[0]
@@ -172,7 +178,12 @@ class Exposed(Placement):
         handler = handler_of(self.view, self.method)
         declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
         models = [model for place, model in declared if place in locations and is_described(model)]
-        return ModelPart(models, self.tool, option) if models else None
+        try:
+            return ModelPart(models, self.tool, option, declared=True) if models else None
+        except TypeError as error:
+            # The developer did not ask for this part, so it must not break the app.
+            self.unusable_declarations.append(str(error))
+            return None
 
     def _inputs(self) -> list[Input]:
         try:
@@ -185,10 +196,13 @@ class Exposed(Placement):
         return [self.paths.input, *(shape.input for shape in shapes if shape)]
 
     def _schema(self) -> Json:
-        """One flat object. A name that two parts share is given once, and goes to both."""
+        """One flat object. A name that two parts share is given once."""
         schema: Json = {"type": "object", "properties": {}, "additionalProperties": False}
         for part in (input.schema for input in self._inputs()):
-            schema["properties"] |= part["properties"]
+            earlier = schema["properties"]
+            schema["properties"] = (
+                earlier | part["properties"] | (earlier if self.mark.edit else {})
+            )
             if required := part.get("required"):
                 schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *required]))
             if definitions := part.get("$defs"):

@@ -18,9 +18,8 @@ from .._schema import Reading, Rejected
 from . import follow, slots
 from .call import ViewCall
 from .edit import changes_in
-from .encode import given_only
 from .exposed import Exposed
-from .parts import Shape
+from .parts import Shape, given_only
 from .readers import json_body, page_text, pagination
 
 
@@ -30,6 +29,7 @@ class ExposedCall(ViewCall):
         self.view = view
         self.mark = view.mark
         self._labels: dict[str, str] = {}
+        self._next_page_of_template: int | None = None
 
     def pass_gate(self) -> None:
         """Read the input from the request, so that the person confirms what the view will get."""
@@ -41,7 +41,7 @@ class ExposedCall(ViewCall):
             is_body = shape is body and view.method != "GET"
             reading = self._read_body(shape) if is_body else self._read_query(shape)
             is_partial = view.method == "PATCH" or (is_body and self.mark.edit)
-            echo |= given_only(is_partial, reading.echo, reading)
+            echo |= given_only(reading.echo, reading.given) if is_partial else reading.echo
             values = _fields_of(reading.value) | values
             given.append(reading.given)
             self._labels |= shape.labels
@@ -55,19 +55,26 @@ class ExposedCall(ViewCall):
         if self.mark.returns is not None:
             self.mark.returns.keep_iterators(variables)
 
+    def after_template(self, variables: Json) -> None:
+        super().after_template(variables)
+        if self._has_declared_data:
+            names = self.mark.returns.names if self.mark.returns else None
+            self._next_page_of_template = pagination.next_page_of_template(variables, names)
+
     def read(self, response: Response) -> Json:
-        is_declared = self.mark.returns is not None or self.mark.text is not None
-        if is_declared and response.status_code != 204:
-            envelope, variables = self._read_declared(response), self.template_variables
-        else:
-            envelope, variables = super().read(response), None
-        names = self.mark.returns.names if self.mark.returns else ()
-        if envelope["status"] == "ok" and (
-            page := pagination.next_page(response, variables, names)
-        ):
+        is_declared = self._has_declared_data and response.status_code != 204
+        envelope = self._read_declared(response) if is_declared else super().read(response)
+        page = self._next_page_of_template
+        if response.is_json:
+            page = pagination.next_page_of_json(response)
+        if envelope["status"] == "ok" and page:
             note = f"This is one page of several. Ask for page {page} to see the next."
             return envelope | {"status": "partial", "message": note}
         return envelope
+
+    @property
+    def _has_declared_data(self) -> bool:
+        return self.mark.returns is not None or self.mark.text is not None
 
     def error_variable(self, response: Response) -> str | None:
         """With ``returns``, a variable that the model does not name stays on the server."""
@@ -101,12 +108,13 @@ class ExposedCall(ViewCall):
         """The envelope whose data is what ``returns`` or ``text`` declares, and nothing else."""
         page_text.buffer(response)
         if self.writes:
-            envelope = {k: v for k, v in super().read(response).items() if k != "data"}
-        elif response.status_code == 202 or self.may_be_refusal(response):
-            message = self.error_variable(response)
-            envelope = {"status": "submitted"} | ({"message": message} if message else {})
+            is_in_doubt = super().read(response)["status"] == "submitted"
         else:
-            envelope = {"status": "ok"}
+            # A page that the view did not make may be a guard's as well as a cache's.
+            is_not_views = self.stage < Stage.RUNNING and not response.is_json
+            is_in_doubt = (
+                is_not_views or response.status_code == 202 or self.may_be_refusal(response)
+            )
         try:
             data = self._declared_data(response)
         except Exception as error:
@@ -114,9 +122,8 @@ class ExposedCall(ViewCall):
                 "The reply of %r does not fit the tool: %r", self.tool.name, error
             )
             # A view that refuses often renders another page, which need not fit.
-            return envelope if envelope["status"] == "submitted" else errors.broken(self)
-        outcome = outcome_of_data(data, self.tool)
-        return {**outcome, **envelope} if envelope["status"] == "submitted" else envelope | outcome
+            return self.submitted(response, None) if is_in_doubt else errors.broken(self)
+        return self.submitted(response, data) if is_in_doubt else outcome_of_data(data, self.tool)
 
     def _declared_data(self, response: Response) -> Any:
         if self.mark.returns is None:

@@ -57,7 +57,7 @@ class FormPart:
         with flask_wtf.blank_forms(with_token=sending):
             form = self._make()
             form = form() if isinstance(form, type) else form
-            return FormDescription(form, hide_values=self.has_function and not sending)
+            return FormDescription(form, hide_values=not sending)
 
     def shape(self, *, sending: bool) -> Shape:
         form = self.describe(sending=sending)
@@ -91,7 +91,9 @@ def _type(spec: Json, edit: bool = False) -> Any:
         members = {key: _member(member, edit) for key, member in spec["members"].items()}
         return typed_dict("Form", members)
     if spec.get("choices"):
-        return Literal[tuple(spec["choices"])]
+        # Outside an edit, leaving a choice out is the way to leave it blank.
+        blank = [""] if edit and spec.get("has_blank") else []
+        return Literal[tuple(spec["choices"] + blank)]
     stated = {_KEYWORDS[key]: bound for key, bound in spec.get("stated", {}).items()}
     if spec["type"] == "list":
         kind: Any = list[_type(spec["item"])]  # type: ignore[misc]

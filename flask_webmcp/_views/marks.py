@@ -183,10 +183,10 @@ def _mistake(mark: Mark) -> str | None:
 def _check_html_options(mark: Mark) -> None:
     """``text`` and ``edit`` read pages, with packages that the core does not need."""
     needs = {"beautifulsoup4": "bs4"} if mark.edit or mark.text is not None else {}
-    needs |= {"markdownify": "markdownify"} if mark.text is not None else {}
+    needs |= {"lxml": "lxml", "markdownify": "markdownify"} if mark.text is not None else {}
     if missing := [package for package, module in needs.items() if find_spec(module) is None]:
         raise RuntimeError(
-            f"The tool {mark.tool.name!r} reads pages, which needs {' and '.join(missing)}."
+            f"The tool {mark.tool.name!r} reads pages, which needs {', '.join(missing)}."
             f" Run: pip install {' '.join(missing)}"
         )
     if mark.text is not None:

@@ -32,8 +32,12 @@ class Shape:
     button: Pairs = field(default_factory=list)
     #: The file fields, which only the person can fill.
     files: list[Json] = field(default_factory=list)
+    #: Whether the view applies this very model, and so fills in defaults and runs validators.
+    is_views_own: bool = False
 
     def values(self, reading: Reading) -> Json:
+        if self.is_views_own:
+            return reading.given
         values: Json = _sendable(self.input.dump(reading.value), reading.given)
         return values
 
@@ -60,14 +64,21 @@ class ModelPart:
     """A part that a pydantic model describes, or one or more marshmallow schemas."""
 
     def __init__(
-        self, models: list[Any], tool: Definition, option: str, edit: bool = False
+        self,
+        models: list[Any],
+        tool: Definition,
+        option: str,
+        *,
+        edit: bool = False,
+        declared: bool = False,
     ) -> None:
-        if not all(map(is_described, models)):
+        """:param declared: The models come from the view's own decorators."""
+        is_marshmallow = all(map(marshmallow.is_schema, models))
+        if not is_marshmallow and (len(models) > 1 or not is_model(models[0])):
             raise TypeError(
                 f"The tool {tool.name!r} needs a pydantic model for {option!r}, or a marshmallow"
                 " schema."
             )
-        is_marshmallow = all(map(marshmallow.is_schema, models))
         kind = marshmallow.input_type(*models) if is_marshmallow else models[0]
         try:
             input = Input(_all_optional(kind) if edit else kind, tool.parameters)
@@ -81,21 +92,36 @@ class ModelPart:
             schema.pop("default", None)
 
         self.is_json = option == "json"
-        # Marshmallow refuses the blank that a browser sends for a field that was left alone.
-        as_browser = option == "form" and not is_marshmallow
+        # A schema that the view loads refuses the blank that a browser sends for an omitted field.
+        is_views_own = declared or is_marshmallow
+        as_browser = option == "form" and (edit or not is_views_own)
         slots = (_slot(key, schema, as_browser, tool, option) for key, schema in fields.items())
-        self._shape = Shape(input, None if self.is_json else tuple(slots), {})
+        self._shape = Shape(
+            input,
+            None if self.is_json else tuple(slots),
+            labels={},
+            files=marshmallow.file_fields(*models) if is_marshmallow else [],
+            is_views_own=is_views_own,
+        )
 
     def shape(self, *, sending: bool) -> Shape:
+        # A title may be a lazy string.
         return replace(self._shape, labels=titles_in(self._shape.input.schema))
 
 
-def read_parts(sent: Json, inputs: list[Input], also_known: Iterable[str] = ()) -> list[Reading]:
-    """Read each part's share of the input, and name the faults of all of them together."""
+def read_parts(
+    sent: Json, inputs: list[Input], also_known: Iterable[str] = (), shares_names: bool = True
+) -> list[Reading]:
+    """Read each part's share of the input, and name the faults of all of them together.
+
+    :param also_known: The names that are read elsewhere, and so are not unknown.
+    :param shares_names: Whether a name that several parts have goes to each, or to the first only.
+        In an edit, a name in the URL says which record is meant, and must not change it.
+    """
     readings, known = [], list(also_known)
     problems: dict[str, str] = {}
     for input in inputs:
-        names = input.schema["properties"]
+        names = [name for name in input.schema["properties"] if shares_names or name not in known]
         known += names
         try:
             readings.append(input.read({name: sent[name] for name in names if name in sent}))
@@ -104,6 +130,15 @@ def read_parts(sent: Json, inputs: list[Input], also_known: Iterable[str] = ()) 
     if problems := problems | refuse_unknown(sent, known):
         raise Rejected(problems)
     return readings
+
+
+def given_only(values: Json, given: Json) -> Json:
+    """In a PATCH or an edit, a default would overwrite what the agent meant to leave alone."""
+    kept = {key: value for key, value in values.items() if key in given}
+    for key, value in kept.items():
+        if isinstance(value, dict) and isinstance(given[key], dict):
+            kept[key] = given_only(value, given[key])
+    return kept
 
 
 def is_described(model: Any) -> bool:

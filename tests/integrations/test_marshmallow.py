@@ -1,10 +1,14 @@
 """marshmallow schemas as input, given by hand or declared through flask-smorest and APIFlask."""
 
 import enum
+from io import BytesIO
+from typing import Annotated
 
 import pytest
+from apiflask.fields import File
 from flask import request
 from marshmallow import Schema, fields, validate
+from pydantic import AfterValidator, BaseModel
 
 from flask_webmcp import expose_endpoint, tool
 from flask_webmcp.testing import ToolClient
@@ -98,3 +102,56 @@ class TestDeclaredInput:
         paths = client.get("/openapi.json").json["paths"]
         assert set(paths) - {"/"} == {"/api/posts/", "/api/posts/{id}"}
         assert set(paths["/api/posts/{id}"]) >= {"get", "patch", "delete"}
+
+
+def test_a_patch_leaves_nested_defaults_out(app, tools):
+    class Address(Schema):
+        city = fields.String(required=True)
+        country = fields.String(load_default="US")
+
+    app.add_url_rule("/it", "it", lambda: request.json, methods=["PATCH"])
+    schema = Schema.from_dict({"home": fields.Nested(Address)})(partial=True)
+    expose_endpoint(app, "it", effect="write", description="Move.", json=schema)
+    for input in ({"home": {"city": "Oslo"}}, {"home": {"country": "NO"}}):
+        assert tools.call("it", input) == {"status": "ok", "input": input, "data": input}
+
+
+@pytest.fixture
+def api(tmp_path):
+    return apiflask.create_app(tmp_path)
+
+
+def test_a_declared_models_validator_applies_once(api):
+    class Price(BaseModel):
+        cents: Annotated[int, AfterValidator(lambda dollars: dollars * 100)]
+
+    @api.post("/price")
+    @api.input(Price)
+    def price(json_data):
+        return {"cents": json_data.cents}
+
+    expose_endpoint(api, "price", effect="write", description="Set.")
+    assert ToolClient(api.test_client()).call("price", {"cents": 5})["data"] == {"cents": 500}
+
+
+def test_a_declared_upload(api):
+    @api.post("/photo")
+    @api.input({"photo": File(required=True), "note": fields.String()}, location="form_and_files")
+    def photo(form_and_files_data):
+        return [form_and_files_data["note"], form_and_files_data["photo"].filename]
+
+    expose_endpoint(api, "photo", effect="write", description="Set.")
+    tools, files = ToolClient(api.test_client()), {"photo": (BytesIO(b"a"), "a.png")}
+    assert tools.call("photo", {"note": "Me"})["status"] == "declined"
+    assert tools.call("photo", {"note": "Me"}, files=files)["data"] == ["Me", "a.png"]
+
+
+def test_a_declaration_that_no_request_can_carry_breaks_nothing(api):
+    @api.get("/find")
+    @api.input({"where": fields.Dict()}, location="query")
+    def find(query_data):
+        return [1]
+
+    expose_endpoint(api, "find", effect="read_only", description="Find.")
+    assert ToolClient(api.test_client()).call("find")["data"] == [1]
+    assert "left out of the tool" in api.test_cli_runner().invoke(args=["webmcp", "check"]).output

@@ -122,7 +122,11 @@ def test_one_of_several_buttons_is_never_guessed(edit, posted, tools):
         (lambda: flash("No such post.") or redirect("/"), "failed"),
         (lambda: redirect("/login"), "unauthenticated"),
         (lambda: "<p>A script makes the form.</p>", "failed"),
-        (lambda: '<form method="post"><input name="title"></form>' * 2, "failed"),
+        (lambda: FORMS.replace('id="post"', 'id="post" action="/other"'), "failed"),
+        (lambda: FORMS.replace('method="post" id', 'hx-post="/other" id'), "failed"),
+        (lambda: FORMS.replace('method="post" id', "id"), "failed"),
+        (lambda: FORMS.replace('<textarea name="body">\n', "<textarea>"), "failed"),
+        (lambda: FORMS * 2, "failed"),
     ],
 )
 def test_without_the_current_values_nothing_is_sent(edit, posted, tools, page, status):
@@ -158,3 +162,42 @@ def test_the_person_confirms_the_change_and_keeps_their_flashes(edit, posted, cl
 def test_mistakes(offer, options, message):
     with pytest.raises(ValueError, match=message):
         offer(lambda: "", effect="write", edit=True, **options)
+
+
+def test_a_checkbox_is_ticked_with_the_pages_own_value(edit, posted, tools):
+    edit(lambda: FORMS.replace('name="pinned" checked', 'name="pinned" value="1"'))
+    assert tools.call("it", {"pinned": True})["input"] == {"pinned": True}
+    assert posted == [CURRENT | {"pinned": ["1"]}]
+
+
+def test_the_name_of_the_record_does_not_change_a_field_of_that_name(offer, tools):
+    offer(
+        lambda title: request.form.to_dict() or FORMS,
+        "/it/<title>",
+        effect="write",
+        form=Fields,
+        edit=True,
+    )
+    assert tools.call("it", {"title": "slug", "body": "New"})["data"]["title"] == "Old & kept"
+
+
+def test_entries_get_their_own_ids_and_a_choice_can_be_cleared(offer, tools):
+    class Line(w.Form):
+        id = w.HiddenField()
+        text = w.StringField()
+
+    class Order(FlaskForm):
+        lines = w.FieldList(w.FormField(Line))
+        size = w.SelectField(choices=[("", "Any"), ("l", "Large")])
+
+    def make():
+        return Order(**{} if request.form else {"lines": [{"id": "7", "text": "a"}], "size": "l"})
+
+    def view():
+        if (form := make()).validate_on_submit():
+            return [form.lines.data, form.size.data]
+        return html("<form method=post>{% for f in form %}{{ f() }}{% endfor %}</form>", form=form)
+
+    offer(view, effect="write", form=make, edit=True)
+    answer = tools.call("it", {"lines": [{"text": "b"}, {"id": "7", "text": "c"}], "size": ""})
+    assert answer["data"] == [[{"id": "", "text": "b"}, {"id": "7", "text": "c"}], ""]

@@ -1,5 +1,6 @@
 """``returns`` and ``text``: what an agent reads of a page."""
 
+import functools
 import sqlite3
 from contextlib import closing
 from types import SimpleNamespace
@@ -8,6 +9,9 @@ import pytest
 from flask import flash, redirect, render_template_string, stream_template_string
 from pydantic import BaseModel, ConfigDict
 
+from flask_webmcp import WebMCP, expose_endpoint
+from flask_webmcp.testing import ToolClient
+from tests.apps import common
 from tests.support import html
 
 
@@ -124,3 +128,37 @@ def test_a_reads_data_is_not_judged_by_its_words(offer, tools, data):
 def test_a_json_ld_placeholder_is_no_data(offer, tools, block, effect):
     offer(lambda: f'<script type="application/ld+json">{block}</script>', effect=effect)
     assert tools.call("it") == {"status": "submitted", "input": {}, "location": "/it"}
+
+
+def test_text_knows_optional_end_tags_code_and_hidden_matches(offer, tools):
+    page = "<main hidden>secret</main><main><ul><li>1<li>2</ul><pre>a\n\n\nb</pre></main>"
+    offer(lambda: html(page), text="main")
+    assert tools.call("it")["data"] == "- 1\n- 2\n\n```\na\n\n\nb\n```"
+
+
+def test_a_page_that_a_decorator_renders_is_in_doubt(offer, tools):
+    def view(): ...
+
+    offer(functools.wraps(view)(lambda: html("<main>Sign in.</main>") or view()), text="main")
+    assert tools.call("it")["status"] == "submitted"
+
+
+class Author(BaseModel):
+    author: str
+
+
+@pytest.mark.parametrize(
+    ("options", "status"),
+    [({"returns": Posts}, "partial"), ({"text": "body"}, "partial"), ({"returns": Author}, "ok")],
+)
+def test_a_pagination_whose_items_alone_reach_the_template(tmp_path, options, status):
+    app = common.make_app(tmp_path, {})
+    WebMCP(app)
+
+    @app.get("/")
+    def index():
+        found = common.db.paginate(common.newest_first(), per_page=2)
+        return html(LOOP, posts=found.items, author="A")
+
+    expose_endpoint(app, "index", effect="read_only", description="List.", **options)
+    assert ToolClient(app.test_client()).call("index")["status"] == status

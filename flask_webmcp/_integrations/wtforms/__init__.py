@@ -11,9 +11,6 @@ from typing import Any
 
 from ..._text import plain_text
 
-#: How far above ``flash`` to look for a form. This covers the view and a helper or two.
-_MAX_FRAMES = 12
-
 
 def is_a(value: Any, *class_names: str) -> bool:
     """Whether an object or a class descends from one of these WTForms classes."""
@@ -51,16 +48,6 @@ def meaning(field: Any) -> Iterator[object]:
 def forms_with_errors(values: Iterable[object]) -> list[Any]:
     forms: list[Any] = [value for value in values if is_a(type(value), "BaseForm")]
     return [form for form in forms if form.errors]
-
-
-def callers_forms_with_errors() -> list[Any]:
-    """The forms with errors among the local variables of the functions that led here.
-
-    WTForms sends no signal, so a view that flashes its errors and redirects shows its form nowhere
-    else. Validating a second form would run the app's validators twice.
-    """
-    frames = islice(traceback.walk_stack(inspect.currentframe()), _MAX_FRAMES)
-    return forms_with_errors(value for frame, _ in frames for value in frame.f_locals.values())
 
 
 def errors_of(form: Any, *, dotted: bool) -> Iterator[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 Each field's description is a dict with these keys, of which only ``type`` is always there.
 
-``type``, ``choices``, ``item``, ``members``
+``type``, ``choices``, ``has_blank``, ``item``, ``members``
     What the field holds. A ``list`` has an ``item``, and a ``group`` has ``members`` by key.
 ``required``, ``default``, ``secret``, ``label``, ``description``
     As a schema states them.
@@ -21,6 +21,7 @@ from typing import Any
 
 from ..._envelope import Json
 from ..._text import plain_text, sentences
+from .. import flask_admin
 from ..flask_wtf import allowed_extensions
 from . import is_a, meaning, validator
 
@@ -62,7 +63,8 @@ class FormDescription:
         return [(button.name, _button_value(button)) for button in self.buttons[:1] if is_clear]
 
     def _group(self, form: Any, prefix: str, hidden: Pairs) -> Json:
-        members = {}
+        """:param hidden: Collects the hidden pairs. Each list has its own, for every entry."""
+        members, is_in_list = {}, hidden is not self.hidden
         for field in form:
             attributes = vars(field.flags) | (field.render_kw or {})
             if attributes.get("disabled"):
@@ -70,13 +72,14 @@ class FormDescription:
             if is_a(field, "CSRFTokenField"):
                 hidden.append((field.name, field.current_token))
             elif is_a(field, "SubmitField", "ButtonField"):
-                submits = attributes.get("type", "submit") == "submit"
                 # A button in a list's entry acts on that entry, and does not submit the form.
-                self.buttons += [field] if submits and hidden is self.hidden else []
-            elif is_a(field, "FileField"):
-                self.files += [_file(field, attributes)] if hidden is self.hidden else []
-                _refuse_upload_in_list(field, hidden is not self.hidden)
-            elif _is_fixed(field, attributes):
+                if attributes.get("type", "submit") == "submit" and not is_in_list:
+                    self.buttons.append(field)
+            elif _is_upload(field) and is_in_list:
+                _refuse_required_upload(field)
+            elif _is_upload(field):
+                self.files.append(_file(field, attributes))
+            elif _is_fixed(field, attributes, is_in_list):
                 hidden.append((field.name, field._value()))
             else:
                 members[field.short_name] = self._field(field, prefix, hidden)
@@ -100,8 +103,12 @@ class FormDescription:
         }
 
     def _list(self, field: Any) -> Json:
-        first = field.entries[0] if field.entries else field.append_entry()
-        _refuse_upload_in_list(first, is_a(first, "FileField"))
+        # A blank entry is described, since one that a record has filled holds that row's id.
+        while field.entries:
+            field.pop_entry()
+        first = field.append_entry()
+        if _is_upload(first):
+            _refuse_required_upload(first)
         hidden: Pairs = []
         item = self._field(first, first.name, hidden)
         item["hidden"] = [(name.removeprefix(first.name), text) for name, text in hidden]
@@ -132,29 +139,40 @@ def _file(field: Any, attributes: Json) -> Json:
     }
 
 
-def _refuse_upload_in_list(field: Any, is_in_list: bool) -> None:
-    if is_in_list and field.flags.required:
+def _is_upload(field: Any) -> bool:
+    return is_a(field, "FileField") or flask_admin.is_upload(field)
+
+
+def _refuse_required_upload(field: Any) -> None:
+    if field.flags.required:
         raise TypeError(
             f"The field {field.name!r} is a required file in a FieldList, which the dialog cannot"
             " ask for. Use a MultipleFileField, or make the field optional."
         )
 
 
-def _is_fixed(field: Any, attributes: Json) -> bool:
-    if is_a(field, "HiddenField") and (field.data or not field.flags.required):
+def _is_fixed(field: Any, attributes: Json, is_in_list: bool) -> bool:
+    # A blank hidden field is input if it is required, or if it says which row an entry is.
+    if is_a(field, "HiddenField") and (field.data or not (field.flags.required or is_in_list)):
         return True
     is_text = hasattr(field, "_value") and not is_a(field, "BooleanField")
     return bool(attributes.get("readonly")) and is_text
 
 
 def _has_declared_value(field: Any) -> bool:
-    return bool(field.data == field.default or (field.default is None and field.data is False))
+    declared = field.default() if callable(field.default) else field.default
+    return bool(field.data == declared or (declared is None and field.data is False))
 
 
 def _choice(field: Any, notes: list[object]) -> Json:
     takes_numbers = getattr(field, "coerce", None) is int
     labels, chosen = {}, []
-    for value, label, selected, *more in field.iter_choices():
+    try:
+        choices = list(field.iter_choices())
+    except NotImplementedError:
+        # The page looks the choices up as the person types, so the agent gives an id.
+        return {"type": "string", "slot": "value", "required": bool(field.flags.required)}
+    for value, label, selected, *more in choices:
         if not (more and more[0] and "disabled" in more[0]):
             is_number = type(value) is int or (takes_numbers and value != "")
             value = int(value) if is_number else str(value)
@@ -176,6 +194,7 @@ def _choice(field: Any, notes: list[object]) -> Json:
     may_be_blank = optional or (has_blank and not required)
     return item | {
         "slot": "text" if has_blank else "value",
+        "has_blank": has_blank and all(isinstance(value, str) for value in labels),
         # A browser would send the first option. For an agent that would be a guess.
         "required": not (chosen or may_be_blank),
         "default": next(iter(chosen), None),

@@ -9,10 +9,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 from typing import NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import parse_qs, unquote, urljoin, urlsplit
 
 from bs4 import BeautifulSoup, Tag
 
+from ..._integrations import htmx
 from ..slots import Pairs
 
 
@@ -20,47 +21,54 @@ class FormValues(NamedTuple):
     values: Pairs
     #: The submit button's pair, if the form has exactly one such button and it has a name.
     only_button: Pairs
+    #: What each checkbox sends when it is ticked.
+    checkboxes: dict[str, str]
+    names: set[str]
 
 
-def find_form(html: str, path: str, is_field: Callable[[str], bool]) -> FormValues | None:
-    """The form that is sent to ``path``, or else the one that has most of the tool's fields.
+def find_form(html: str, url: str, is_field: Callable[[str], bool]) -> FormValues | None:
+    """Of the forms that are sent to ``url``, the one that has most of the tool's fields.
 
-    It is ``None`` if no form has any of them, or if two fit equally well.
+    It is ``None`` if no such form has any of them, or if two fit equally well.
     """
     soup = BeautifulSoup(html, "html.parser")
-    forms = {str(form.get("id")): form for form in reversed(soup.find_all("form"))}
-    owned: dict[int, tuple[Tag, list[Tag]]] = {}
+    by_id = {str(form.get("id")): form for form in reversed(soup.find_all("form"))}
+    owned: dict[int, list[Tag]] = {id(f): [] for f in soup.find_all("form") if _is_sent_to(f, url)}
     for control in soup.find_all(("button", "input", "select", "textarea")):
-        owner = forms.get(str(control["form"])) if control.has_attr("form") else None
+        owner = by_id.get(str(control["form"])) if control.has_attr("form") else None
         owner = owner or control.find_parent("form")
-        if owner is not None and control.find_parent("template") is None:
-            owned.setdefault(id(owner), (owner, []))[1].append(control)
+        if id(owner) in owned and control.find_parent("template") is None:
+            owned[id(owner)].append(control)
 
-    def fit(form: Tag, controls: list[Tag]) -> tuple[bool, int]:
-        count = sum(map(is_field, {str(control.get("name", "")) for control in controls}))
-        return count > 0 and _is_sent_to(form, path), count
+    counts = {form: sum(map(is_field, set(map(_name, owned[form])))) for form in owned}
+    best = [form for form in owned if 0 < counts[form] == max(counts.values())]
+    return _values_of(owned[best[0]]) if len(best) == 1 else None
 
-    ranked = sorted(((fit(*pair), pair[1]) for pair in owned.values()), key=lambda item: item[0])
-    if not ranked or not ranked[-1][0][1] or (len(ranked) > 1 and ranked[-2][0] == ranked[-1][0]):
-        return None
-    controls = [control for control in ranked[-1][1] if not _is_disabled(control)]
-    buttons = [control for control in controls if _kind(control) == "submit"]
+
+def _values_of(controls: list[Tag]) -> FormValues:
+    enabled = [control for control in controls if not _is_disabled(control)]
+    named = [control for control in enabled if _name(control)]
+    buttons = [control for control in enabled if _kind(control) == "submit"]
     return FormValues(
-        [
-            (_name(control), text)
-            for control in controls
-            if _name(control)
-            for text in _texts(control)
-        ],
+        [(_name(control), text) for control in named for text in _texts(control)],
         [(_name(b), str(b.get("value", ""))) for b in buttons if len(buttons) == 1 and _name(b)],
+        {_name(box): str(box.get("value", "on")) for box in named if _kind(box) == "checkbox"},
+        set(map(_name, controls)),
     )
 
 
-def _is_sent_to(form: Tag, path: str) -> bool:
-    """A GET form with no action is a search box or a filter, and not the view's form."""
-    if str(form.get("method", "")).lower() != "post":
-        return any(key.startswith("hx-p") for key in form.attrs)
-    return unquote(urlsplit(urljoin(path, str(form.get("action", "")))).path) == unquote(path)
+def _is_sent_to(form: Tag, url: str) -> bool:
+    """Whether the form writes to this URL. Its query, if any, must not name another record."""
+    targets = [form[name] for name in htmx.WRITING_ATTRIBUTES if form.has_attr(name)]
+    if not targets and str(form.get("method", "")).lower() != "post":
+        return False
+    target = urlsplit(urljoin(url, str(targets[0] if targets else form.get("action", ""))))
+    own = urlsplit(url)
+    query = parse_qs(target.query)
+    is_same_record = all(
+        query.get(key, value) == value for key, value in parse_qs(own.query).items()
+    )
+    return unquote(target.path) == unquote(own.path) and is_same_record
 
 
 def _name(control: Tag) -> str:

@@ -16,6 +16,7 @@ _SHOWING_CLASS = re.compile(
     r"d-(sm|md|lg|x+l)-(?!none)|(sm|md|lg|2?xl):(block|flex|grid|inline|table)"
 )
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+_CODE_OR_BLANK_LINES = re.compile(r"(```.*?```)|\n\s*\n", re.DOTALL)
 
 _CONVERTER = MarkdownConverter(
     heading_style="atx",
@@ -34,9 +35,11 @@ def check_selector(selector: str, tool_name: str) -> None:
 
 
 def read(html: str, selector: str) -> str:
-    element = BeautifulSoup(html, "html.parser").select_one(selector)
+    # Unlike html.parser, lxml knows which end tags HTML lets a page leave out.
+    matches = BeautifulSoup(html, "lxml").select(selector)
+    element = next((m for m in matches if not any(map(_is_unseen, (m, *m.parents)))), None)
     if element is None:
-        raise ValueError(f"The page has no element that matches {selector!r}.")
+        raise ValueError(f"The page has no visible element that matches {selector!r}.")
     for tag in element.find_all(_is_unseen):
         tag.extract()
     for image in element.find_all("img", src=re.compile("^data:")):
@@ -48,7 +51,8 @@ def read(html: str, selector: str) -> str:
     for select in element.find_all("select"):
         chosen = select.find_all("option", selected=True) or select.find_all("option", limit=1)
         select.replace_with(", ".join(option.get_text(strip=True) for option in chosen))
-    return re.sub(r"\n\s*\n", "\n\n", _CONVERTER.convert_soup(element)).strip()
+    markdown = _CONVERTER.convert_soup(element)
+    return _CODE_OR_BLANK_LINES.sub(lambda found: found[1] or "\n\n", markdown).strip()
 
 
 def _is_unseen(tag: Tag) -> bool:

@@ -49,4 +49,6 @@ def _without_rows(value: Any) -> Any:
     """A ``sqlite3.Row`` has no attributes and is no mapping, so pydantic cannot read it."""
     if type(value) is list:
         return [_without_rows(item) for item in value]
+    if type(value) is dict:
+        return {key: _without_rows(item) for key, item in value.items()}
     return dict(value) if type(value) is sqlite3.Row else value

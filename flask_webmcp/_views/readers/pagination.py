@@ -3,27 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Collection
+from typing import Any
 
 from flask import Response
 
 from ..._envelope import Json
 from ..._integrations import apiflask, flask_admin, flask_smorest, flask_sqlalchemy
 from . import json_body
+from .view_locals import callers_locals
 
 
-def next_page(response: Response, variables: Json | None, read: Collection[str]) -> int | None:
-    """The next page's number, if there is one.
+def next_page_of_json(response: Response) -> int | None:
+    return flask_smorest.next_page(response) or apiflask.next_page(json_body.read(response))
 
-    :param variables: The template's variables, if the agent's data comes from the page.
-    :param read: The names of those that the agent gets.
+
+def next_page_of_template(variables: Json, names: Collection[str] | None) -> int | None:
+    """The next page's number, if there is one. Call this while the view is rendering.
+
+    :param names: The variables that the agent gets, or ``None`` if it gets the page's text.
     """
-    if response.is_json:
-        return flask_smorest.next_page(response) or apiflask.next_page(json_body.read(response))
-    if variables is None:
-        return None
-    paginations = [value for value in variables.values() if flask_sqlalchemy.is_pagination(value)]
-    # A page may have a second list beside the one that the agent asked for.
-    given = {id(variables.get(name)) for name in read}
-    wanted = [found for found in paginations if not given.isdisjoint((id(found), id(found.items)))]
-    pages = map(flask_sqlalchemy.next_page, wanted or paginations)
-    return next(filter(None, pages), None) or flask_admin.next_page(variables)
+    candidates = (*variables.values(), *callers_locals())
+    paginations = [value for value in candidates if flask_sqlalchemy.is_pagination(value)]
+    if names is not None:
+        given = [variables.get(name) for name in names]
+        paginations = [found for found in paginations if any(_shows(v, found) for v in given)]
+    pages = map(flask_sqlalchemy.next_page, paginations)
+    return next(filter(None, pages), None) or flask_admin.next_page(variables, names)
+
+
+def _shows(value: object, pagination: Any) -> bool:
+    """Whether a variable is the pagination, or a list with one entry for each of its items."""
+    return value is pagination or (type(value) is list and len(value) == len(pagination.items))
