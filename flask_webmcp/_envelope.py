@@ -1,6 +1,7 @@
 """The one JSON object that an agent gets, whatever happened.
 
-On the wire it may also hold ``_page``: what the runtime is to do. The agent never reads that.
+On the wire it may also hold ``_page``, the instructions for the runtime, which ``_wire`` lists.
+The agent never reads those.
 """
 
 from __future__ import annotations
@@ -64,19 +65,23 @@ def _as_clause(message: str) -> str:
 
 
 def step(**instructions: Any) -> Json:
-    """Tell the runtime which request comes next. Only an older runtime shows this to the agent."""
+    """Tell the runtime which request comes next.
+
+    A runtime from before a deploy may not know the instruction, and then gives this envelope to the
+    agent. That is why it reads as a failure.
+    """
     outdated = "The page is out of date, so nothing was done. Reload it."
     return failure("failed", outdated, _page=instructions)
 
 
-def is_step(envelope: Json) -> bool:
+def has_next_request(envelope: Json) -> bool:
     """Whether the runtime goes on with the call, so that this is not the agent's answer."""
     return not _STEPS.isdisjoint(envelope.get("_page", ()))
 
 
 def http_code(envelope: Json) -> int:
     known = _FAILURES.get(envelope["status"])
-    return known.code if known and not is_step(envelope) else 200
+    return known.code if known and not has_next_request(envelope) else 200
 
 
 def encode(value: Any) -> bytes:

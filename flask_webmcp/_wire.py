@@ -1,4 +1,23 @@
-"""The headers that the runtime and the server exchange. They are not public."""
+"""What the runtime and the server exchange. None of it is public.
+
+Requests carry the headers below. A reply is an envelope, whose ``_page`` key may hold these
+instructions for the runtime.
+
+==================  ==========================================================================
+``next``            Send this request, which writes nothing, and go on with its reply.
+``send``            Send this, the real request. It may first need ``current`` or ``files``.
+``fields``          The current values that an edit keeps, in reply to ``current``.
+``confirm``         Ask the person, and send the request again with the approval.
+``effect``          The tool has this effect now. Refresh the tools, and call again.
+``csrf``            The token had expired. Send the request again with this one.
+``reload``          Another user is signed in. Reload the page.
+``user``            The call has changed who is signed in. This is the new tag.
+``show``, ``url``   Put these fragments into the page, and this URL into the address bar.
+``navigate``        Leave for this URL.
+``land``            Go where the form would have led.
+``follow``          Show what the view did, unless the person has unsaved typing.
+==================  ==========================================================================
+"""
 
 from __future__ import annotations
 

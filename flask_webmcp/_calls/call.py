@@ -59,6 +59,9 @@ class Call:
     #: Whether the app's code is an ordinary view. A view may write before it refuses, and its
     #: error handlers' messages are meant for whoever requests it.
     is_view = False
+    #: Whether the developer has declared the tool on the server. If not, anyone may have marked the
+    #: request, so the answer must tell no more than the app's reply does.
+    is_declared = True
     #: Whether the request only prepares the call's real request, and so writes nothing.
     is_step = False
 

@@ -59,6 +59,9 @@ def classify(call: Call, response: Response) -> Json | None:
         message = _description(error)
         if not (message and call.may_quote(message, response)):
             message = _handlers_message(call, error, response)
+        if not call.is_declared:
+            # A handler may answer 403 as 404 on purpose, to hide that a record exists.
+            return signed_out(response) or _by_code(call, response.status_code, message, response)
         return _by_code(call, error.code or 0, message, response)
     if error is None or isinstance(error, HTTPException):
         code = response.status_code

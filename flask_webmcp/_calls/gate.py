@@ -69,7 +69,7 @@ def _admit_write(call: Call, given: object, arguments: Json) -> None:
     facts = [login.identity(call.session_before), subject]
 
     def next_facts() -> object:
-        """The next request of this call will arrive with the session as this one leaves it."""
+        """The facts as a later request will find them, once this one has changed the session."""
         return [login.identity(dict(session)), subject]
 
     # A client that sends no id cannot repeat one.

@@ -1,6 +1,6 @@
 """Run a write at most once, however often its request arrives.
 
-The store holds one JSON record for each call id. Only the first key is always there.
+The store holds one JSON object for each call id, with ``fingerprint`` and some of the other keys.
 
 ``fingerprint``
     Of the user, the tool and the input.
@@ -28,13 +28,12 @@ from flask import after_this_request, session
 from flask.json.tag import TaggedJSONSerializer
 
 from .._envelope import SUCCESSES, Json, encode, failure
+from .._integrations.flask_internals import after_teardown, without_flashes
 from .._store import Store, StoreError
 from .._store.digest import fingerprint, key_for
 from .call import Answered, Call, Stage
 
 SECONDS_KEPT = 24 * 60 * 60
-#: The dispatcher keeps a list under this key of the environ, and settles its claims at the end.
-CLAIMS_KEY = "flask_webmcp.claims"
 
 _SESSION_FORMAT = TaggedJSONSerializer()
 
@@ -70,7 +69,8 @@ class Claim:
         """Take the claim, or answer with what became of the request that took it."""
         pending = encode({**self._record, "attempt": secrets.token_urlsafe()})
         self._replay(self._store.add(self._key, pending, SECONDS_KEPT))
-        self._call.request.environ.setdefault(CLAIMS_KEY, []).append(self)
+        # Many apps commit in a teardown function, so only then is the outcome known.
+        after_teardown(self._settle)
         self._call.when_answered(self._note_next_user)
         session_found = deepcopy(dict(session))
 
@@ -83,22 +83,29 @@ class Claim:
     def replay_if_taken(self) -> None:
         self._replay(self._store.get(self._key))
 
-    def settle(self, ended_well: bool) -> None:
+    def _settle(self, teardown_succeeded: bool) -> None:
         """Record the answer, or release the claim if nothing was written.
 
-        Otherwise the claim stays as it is, and a repeat gets ``unknown_outcome``.
+        If the outcome is not known, the claim stays, and a repeat gets ``unknown_outcome``.
         """
-        call, envelope = self._call, self._call.envelope
-        is_known = ended_well and envelope is not None and envelope["status"] != "unknown_outcome"
+        call = self._call
+        envelope = call.envelope if teardown_succeeded else None
         try:
-            if envelope is not None and is_known and is_final(call, envelope):
-                change = self._session_change if envelope["status"] in SUCCESSES else {}
-                record = {**self._record, "envelope": envelope, **change}
-                self._store.put(self._key, encode(record), SECONDS_KEPT)
-            elif is_known or not call.may_have_written:
+            if envelope is not None and is_final(call, envelope):
+                self._store.put(self._key, encode(self._record_of(envelope)), SECONDS_KEPT)
+            elif not call.may_have_written or (
+                envelope and envelope["status"] != "unknown_outcome"
+            ):
                 self._store.take(self._key)
         except StoreError:
             call.app.logger.exception("The call of %r could not be recorded.", call.tool.name)
+
+    def _record_of(self, envelope: Json) -> Json:
+        if len(encode(envelope.get("_page"))) > self._call.app.config["WEBMCP_MAX_OUTPUT_CHARS"]:
+            # Large fragments are not stored. A repeat shows the write by reloading the page.
+            envelope = {**envelope, "_page": {"follow": {"reload": True}}}
+        change = self._session_change if envelope["status"] in SUCCESSES else {}
+        return {**self._record, "envelope": envelope, **change}
 
     def _replay(self, found: bytes | None) -> None:
         if found is None:
@@ -120,8 +127,8 @@ class Claim:
         self._record["next_fingerprint"] = fingerprint(self._call_id, self._next_facts())
 
     def _changes(self, before: Json, after: Mapping[str, object]) -> Json:
-        keys = [key for key in {**before, **after} if before.get(key) != after.get(key)]
-        if not (keys := [key for key in keys if key != "_flashes"]):
+        names = without_flashes({**before, **after})
+        if not (keys := [key for key in names if before.get(key) != after.get(key)]):
             return {}
         try:
             values = _SESSION_FORMAT.dumps({key: after[key] for key in keys if key in after})

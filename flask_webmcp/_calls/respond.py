@@ -9,7 +9,7 @@ from blinker import Namespace
 from flask import Flask, Response
 
 from .. import _wire
-from .._envelope import SUCCESSES, Json, encode, http_code, is_step
+from .._envelope import SUCCESSES, Json, encode, has_next_request, http_code
 from .._integrations import flask_login
 from . import errors, once
 from .call import Call
@@ -53,15 +53,16 @@ _DROPPED_HEADERS = {
 
 
 def respond(call: Call, reply: Response, process: Callable[[Response], Response]) -> Response:
-    """Build the envelope, and pass it through the app's ``after_request`` functions.
+    """Build the envelope, and run the app's ``after_request`` functions.
 
     :param process: Runs those functions. If one raises, Flask calls this again with a 500.
     """
-    outcome = call.outcome
     envelope, body = _encoded(call, _envelope_for(call, reply))
     code = reply.status_code if reply.status_code >= 400 else http_code(envelope)
-    response = with_envelope(call.app, reply, envelope, body, code)
-    content = response.response
+    # The functions get a tool's envelope. For a view that is no declared tool they get its own
+    # reply, because they may redact it.
+    response = with_envelope(call.app, reply, envelope, body, code) if call.is_declared else reply
+    outcome, given_code, given_body = call.outcome, response.status_code, response.response
     try:
         response = process(response)
     except Exception:
@@ -69,13 +70,27 @@ def respond(call: Call, reply: Response, process: Callable[[Response], Response]
             finish(call, envelope)
         raise
 
-    if (revised := _revision(call, envelope, outcome, response, code)) is not None:
+    revised = None
+    if response.status_code != given_code and _is_going_well(envelope):
+        # A commit has failed there, or a late guard has refused.
+        revised = errors.overruled(call, response)
+        code = http_code(revised)
+    elif not call.is_declared:
+        revised = _with_page(_read(call, response), envelope.get("_page"))
+    elif call.outcome is not outcome and _is_going_well(envelope) and call.early_answer is None:
+        # One of the functions has called set_result.
+        kept = {key: envelope[key] for key in ("messages", "_page") if key in envelope}
+        revised = kept | (call.outcome or {})
+    if revised is not None:
         envelope, body = _encoded(call, revised)
-        response = with_envelope(call.app, response, envelope, body, http_code(envelope))
-    elif response.response is not content and not response.content_encoding:
-        # Some apps wrap every JSON body, or replace every error with a page.
+    # Some apps wrap every JSON body, or replace every error with a page.
+    is_rewritten = response.response is not given_body and not response.content_encoding
+    if revised is not None or is_rewritten:
         response = with_envelope(call.app, response, envelope, body, code)
+
     if call.is_view:
+        # People request the same URL, and an after_request function may have allowed caching.
+        response.headers["Cache-Control"] = "no-store"
         response.vary.update([_wire.TOOL, _wire.FORM])
     if once.is_final(call, envelope):
         response.headers[_wire.SETTLED] = "1"
@@ -99,7 +114,7 @@ def with_envelope(app: Flask, reply: Response, envelope: Json, body: bytes, code
 
 def finish(call: Call, envelope: Json) -> None:
     call.close(envelope)
-    if not tool_called.receivers or is_step(envelope):
+    if not tool_called.receivers or has_next_request(envelope):
         return
     try:
         tool_called.send(
@@ -117,6 +132,16 @@ def finish(call: Call, envelope: Json) -> None:
 
 
 def _envelope_for(call: Call, reply: Response) -> Json:
+    envelope = _read(call, reply)
+    page, shows_flashes = call.page_change(reply, envelope)
+    if not shows_flashes:
+        withdraw_flashes(call)
+    if call.writes and flask_login.has_user_changed(call.session_before):
+        page = {**page, "user": flask_login.user_tag()}
+    return _with_page(envelope, page)
+
+
+def _read(call: Call, reply: Response) -> Json:
     if call.early_answer is not None and not call.crashed:
         envelope = dict(call.early_answer)
     else:
@@ -124,31 +149,16 @@ def _envelope_for(call: Call, reply: Response) -> Json:
         envelope = dict(call.interpret(reply, errors.classify(call, reply) if went_wrong else None))
     if flashes := quotable_flashes(call, reply):
         envelope["messages"] = [flash.text for flash in flashes]
+    return envelope
 
-    page, shows_flashes = call.page_change(reply, envelope)
-    if not shows_flashes:
-        withdraw_flashes(call)
-    if call.writes and flask_login.has_user_changed(call.session_before):
-        page = {**page, "user": flask_login.user_tag()}
+
+def _with_page(envelope: Json, page: Json | None) -> Json:
     envelope.pop("_page", None)
     return {**envelope, "_page": page} if page else envelope
 
 
-def _revision(
-    call: Call, envelope: Json, outcome: Json | None, response: Response, code: int
-) -> Json | None:
-    """Another envelope, if an ``after_request`` function has changed the answer."""
-    if envelope["status"] not in SUCCESSES and not is_step(envelope):
-        return None
-    if response.status_code != code:
-        # A commit has failed there, or a late guard has refused.
-        return errors.overruled(call, response)
-    if call.outcome is not None and call.outcome is not outcome and call.early_answer is None:
-        # It has called set_result.
-        return {
-            key: envelope[key] for key in ("messages", "_page") if key in envelope
-        } | call.outcome
-    return None
+def _is_going_well(envelope: Json) -> bool:
+    return envelope["status"] in SUCCESSES or has_next_request(envelope)
 
 
 def _encoded(call: Call, envelope: Json) -> tuple[Json, bytes]:

@@ -70,7 +70,8 @@ class FunctionCall(Call):
     def interpret(self, response: AppResponse, failed: Json | None) -> Json:
         if failed is not None:
             return failed
-        if self.outcome is not None and response.status_code < 300:
+        # A reply with a body is a decorator's own, such as its report of a failed commit.
+        if self.outcome is not None and response.status_code < 300 and not response.response:
             return self.outcome
         location = errors.redirect_of(response)
         if location and not (self.stage is Stage.RETURNED and self.may_have_written):

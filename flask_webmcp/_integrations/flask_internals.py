@@ -8,6 +8,10 @@ from types import FunctionType
 from typing import Any
 
 from flask import Request, current_app, request, session, views
+from flask import globals as flask_globals
+
+#: From Flask 3.2 on, the app's context is also the request's.
+_cv_request = vars(flask_globals).get("_cv_request") or vars(flask_globals)["_cv_app"]
 
 #: The request itself. Going through the ``request`` proxy for each attribute costs more.
 current_request: Callable[[], Request] = request._get_current_object  # type: ignore[attr-defined]
@@ -22,6 +26,25 @@ def is_as_view(function: object) -> bool:
     Its closure holds ``self`` if one instance serves all requests, and otherwise ``view``.
     """
     return isinstance(function, FunctionType) and any(function.__code__ is c for c in _AS_VIEW)
+
+
+def after_teardown(callback: Callable[[bool], None]) -> None:
+    """Run ``callback`` after this request's teardown functions, with whether they all succeeded.
+
+    The signals for this are not sent when one of those functions raises.
+    """
+    context: Any = _cv_request.get()
+    pop = context.pop
+
+    def pop_and_report(*args: Any) -> None:
+        context.pop, succeeded = pop, False
+        try:
+            pop(*args)
+            succeeded = True
+        finally:
+            callback(succeeded)
+
+    context.pop = pop_and_report
 
 
 def waiting_flashes(stored: Mapping[str, Any] = session) -> list[Any]:

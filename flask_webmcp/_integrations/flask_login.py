@@ -22,7 +22,11 @@ def user_id() -> Any:
 
 def user_tag() -> str:
     """Tells one user from another without giving their id away. It is empty for a visitor."""
-    if (found := user_id()) is None:
+    try:
+        found = user_id()
+    except (AttributeError, NotImplementedError):
+        found = None  # A user from a request_loader need not have an id.
+    if found is None:
         return ""
     return fingerprint(repr(current_app.secret_key), "webmcp user", found)[:16]
 

@@ -16,6 +16,17 @@ from pydantic import Field
 
 from .._schema.annotations import typed_dict
 
+#: The keys under which webargs, and so flask-smorest and APIFlask, group a schema's errors.
+ERROR_LOCATIONS = {
+    "json",
+    "query",
+    "querystring",
+    "form",
+    "files",
+    "form_and_files",
+    "json_or_form",
+}
+
 #: Subclasses come before their bases.
 _TYPES: dict[str, Any] = {
     "UUID": uuid.UUID,

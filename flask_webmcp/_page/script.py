@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from flask import Flask, g, has_request_context, request
 from markupsafe import Markup, escape
 
+from .._integrations import flask_talisman
 from .assets import asset_url
 from .manifest import Page, json_block
 
@@ -28,4 +29,4 @@ def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
 
 def csp_nonce() -> str:
     """Flask-Talisman's nonce, or the one that an app keeps under the same name in ``g``."""
-    return str(getattr(request, "csp_nonce", None) or g.get("csp_nonce") or "")
+    return str(flask_talisman.nonce() or g.get("csp_nonce") or "")

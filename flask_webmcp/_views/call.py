@@ -119,7 +119,9 @@ class ViewCall(Call):
 
     def interpret(self, response: Response, failed: Json | None) -> Json:
         if self.outcome is not None and not self.crashed:
-            if self.error is None or failed is None or self.outcome["status"] == "empty":
+            # A decorator may have caught a failed commit, and replied with a 5xx.
+            is_undone = self.error is not None or response.status_code >= 500
+            if failed is None or not is_undone or self.outcome["status"] == "empty":
                 return self.outcome
             if self.may_have_written:
                 return errors.broken(self)

@@ -40,6 +40,12 @@ class _Step(Call):
         super().__init__(view.app, view.tool, request)
         self.view = view
 
+    def is_surely_offered(self) -> bool:
+        try:
+            return gate.is_offered(self.app, self.tool)
+        except Exception:
+            return False  # ``when`` needs what the view's guards load or check.
+
     def send(self, url: str, url_values: Json, sent: Json) -> NoReturn:
         """Answer with the real request. The runtime keeps the input, should it not get that far."""
         request, echo = request_for(self.view, url, sent)
@@ -71,7 +77,9 @@ class Preparation(_Step):
                 if view.method == "GET" and len(quote(carried)) > _MAX_HEADER:
                     raise
 
-        headers = {**view.mark.headers, _wire.TOOL: self.tool.name, _wire.STEP: "prepare"}
+        headers = {_wire.TOOL: self.tool.name, _wire.STEP: "prepare"}
+        if self.is_surely_offered():
+            headers |= view.mark.headers
         request = {"url": url + self._query(sent), "method": view.method, "headers": headers}
         if view.method == "GET":
             headers[_wire.INPUT] = quote(carried)
@@ -101,11 +109,7 @@ class Preparation(_Step):
 
     def _reject_without_url(self, sent: Json, rejected: Rejected) -> NoReturn:
         """With no URL there are no guards to ask, so say no more than the tool's schema does."""
-        try:
-            is_public = gate.is_offered(self.app, self.tool)
-        except Exception:
-            is_public = False  # ``when`` needs what the blueprint's before_request functions load.
-        if not is_public:
+        if not self.is_surely_offered():
             raise Answered(failure("invalid_input"))
         try:
             self.view.check_input(sent)
@@ -117,7 +121,7 @@ class Preparation(_Step):
 
     def _query(self, sent: Json) -> str:
         """The query string, which guards and form functions may read, if it is valid and public."""
-        if self.view.query is not None and self.tool.when is None:
+        if self.view.query is not None and self.is_surely_offered():
             shape = self.view.query.shape(sending=True)
             with suppress(Rejected):
                 pairs = shape.encode(read_parts(sent, [shape.input], also_known=sent)[0])
@@ -135,10 +139,10 @@ class GuardedPreparation(_Step):
             self.watch(self._prepare)
 
         def run(*args: Any, **kwargs: Any) -> Any:
-            gate.check_offered(self)
             # A decorator may count each request, so the decorators run only if they must: before
             # a form function, which may load a record, and before any failure is reported.
-            if not (self.view.wtforms and self.view.wtforms.has_function):
+            has_function = self.view.wtforms is not None and self.view.wtforms.has_function
+            if not has_function and self.is_surely_offered():
                 self._try_to_prepare()
             guarded = wrap_innermost(view, self.request.method, lambda body: instead_of_body)
             return self.app.ensure_sync(guarded)(*args, **kwargs)
@@ -161,6 +165,7 @@ class GuardedPreparation(_Step):
             self._rejected = error if isinstance(error, Rejected) else None
 
     def _prepare(self) -> NoReturn:
+        gate.check_offered(self)
         carried = self.request.headers.get(_wire.INPUT)
         sent = read_json(self.request) if carried is None else parse(unquote(carried).encode())
         self.send(own_path(self.request), self.url_values, sent)

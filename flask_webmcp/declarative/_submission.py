@@ -41,12 +41,15 @@ def find_call(app: Flask, request: Request) -> Call | None:
 class FormCall(ViewCall):
     """A call whose input is read back from the submitted form. The view does the validation."""
 
+    is_declared = False
     dotted_fields = False
 
     def __init__(self, app: Flask, marker: Marker, request: Request) -> None:
         effect: Effect = "read_only" if request.method == "GET" else "write"
         super().__init__(app, Definition(name=marker.name, effect=effect), request)
         self._fields = marker.fields
+        # The reply is read after the after_request functions, so they must not compress it.
+        request.environ.pop("HTTP_ACCEPT_ENCODING", None)
 
     def pass_gate(self) -> None:
         gate.check_offered(self)

@@ -124,3 +124,21 @@ def test_a_line_break_in_a_path_stays_on_one_line_of_the_log(app, client, caplog
     app.post("/<name>")(lambda name: html())
     client.post("/a%0Aforged", headers=FORM)
     assert [("forged" in text, "\n" in text) for text in caplog.messages] == [(True, False)] * 2
+
+
+def test_what_an_after_request_function_redacts_stays_redacted(app, client):
+    @app.after_request
+    def redact(response):
+        response.set_data(json.dumps({**response.json, "ssn": "***"}))
+        return response
+
+    app.get("/person")(lambda: {"ssn": "secret"})
+    assert client.get("/person", headers=FORM).json["data"] == {"ssn": "***"}
+
+
+def test_a_403_that_a_handler_hides_stays_hidden(app, client):
+    for code in (403, 404):
+        app.errorhandler(code)(lambda error: (html("Not found."), 404))
+    app.get("/<int:code>")(lambda code: abort(code))
+    answers = [client.get(f"/{code}", headers=FORM).json for code in (403, 404)]
+    assert [answer["status"] for answer in answers] == ["not_found"] * 2

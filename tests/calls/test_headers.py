@@ -18,7 +18,7 @@ from tests.support import add_login
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 DISPATCHED = ["GET", "POST", "PUT", "PATCH", "DELETE"]
 KINDS = ["function", "class", "method", "async", "static"]
-GUARDS = ["decorator", "View.decorators", "before_request", "dispatch_request"]
+GUARDS = ["decorator", "View.decorators", "before_request", "dispatch_request", "identity"]
 SECRET = "for-members-only"
 FORM = quote('{"name":"x","fields":{}}')
 
@@ -100,6 +100,11 @@ def create_app(kind, guard, folder):
         app.ran.append(request.method)
         return {"secret": SECRET}
 
+    @app.before_request
+    def guard_by_identity():
+        if guard == "identity" and app.view_functions.get(request.endpoint) in guarded_views:
+            members_only()
+
     private = Blueprint("private", __name__, static_folder=folder, static_url_path="/files")
     if guard == "before_request":
         private.before_request(members_only)
@@ -108,6 +113,7 @@ def create_app(kind, guard, folder):
     # The view is a tool for this method, and no tool for the others.
     expose(effect="write", name="it", method="PUT", description="Do it.")(view)
     app.register_blueprint(private)
+    guarded_views = [app.view_functions[name] for name in ("private.it", "private.static")]
     return app
 
 
@@ -118,6 +124,7 @@ def create_app(kind, guard, folder):
         (kind, guard)
         for kind, guard in itertools.product(KINDS, GUARDS)
         if guard != "View.decorators" or kind in ("class", "method")
+        if guard != "identity" or kind == "function"
     ],
 )
 def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path):
@@ -149,4 +156,7 @@ def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path):
                 # The guards' flashes would otherwise pile up in the cookie.
                 if not signed_in and marked.status_code == 302:
                     client.get("/login")
+        if not signed_in:
+            # No marked request has changed what a plain one may do.
+            assert send(client, "/it", "GET", {})[1] == 0
     assert marked_runs > 0

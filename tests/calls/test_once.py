@@ -1,13 +1,16 @@
 """One call is one write, whatever happens between its tries."""
 
+import functools
+
 import pytest
 from cachelib import SimpleCache
 from flask import request, session
 from flask_login import login_required, login_user
 from flask_session import Session
+from werkzeug.debug import DebuggedApplication
 
-from flask_webmcp import tool
-from tests.support import User, add_login, post
+from flask_webmcp import Fragment, Result, WebMCP, expose_endpoint, set_result, tool
+from tests.support import User, add_login, add_templates, post
 
 
 @pytest.fixture
@@ -114,3 +117,32 @@ def test_tool_client_keeps_the_id_until_the_outcome_is_known(app, offer, ran, to
     assert [answer.get("data", answer["status"]) for answer in answers] == [
         *("unknown_outcome", "unknown_outcome", 1, 2)
     ]
+
+
+def test_middleware_that_runs_the_app_lazily(bare_app, ran):
+    bare_app.wsgi_app = middleware = DebuggedApplication(bare_app.wsgi_app)
+    WebMCP(bare_app)
+    tool(bare_app, effect="write", name="order", description="Order.")(lambda: ran.append(1))
+    answers = [post(bare_app.test_client(), "order", id="1").json["status"] for _ in "12"]
+    assert (answers, ran, bare_app.wsgi_app) == (["ok", "ok"], [1], middleware)
+
+
+@pytest.mark.parametrize(("kind", "code"), [("function", 200), ("view", 500)])
+def test_a_decorator_that_reports_a_failed_commit(app, offer, tools, kind, code):
+    def committing(view):
+        return functools.wraps(view)(lambda: (view(), ({"error": "No commit."}, code))[1])
+
+    if kind == "function":
+        offer(decorators=[committing])
+    else:
+        app.post("/", endpoint="order")(committing(lambda: set_result("Saved.")))
+        expose_endpoint(app, "order", effect="write", description="Order.")
+    assert tools.call("order")["status"] == "unknown_outcome"
+
+
+def test_a_large_fragment_is_not_stored(app, client):
+    add_templates(app, large="x" * 30_000)
+    result = Result(1, show=[Fragment("#list", "large.html")])
+    tool(app, effect="write", name="order", description="Order.")(lambda: result)
+    first, again = (post(client, "order", id="1").json["_page"] for _ in "12")
+    assert (list(first), again) == (["show"], {"follow": {"reload": True}})

@@ -66,14 +66,28 @@ class Guard:
         check_member()
         return self.view(*args, **kwargs)
 
-    def __get__(self, instance, owner):
-        return self if instance is None else functools.partial(self, instance)
-
 
 class GuardedView(MethodView):
     def dispatch_request(self, **values):
         check_member()
         return super().dispatch_request(**values)
+
+
+class KeepsItsMethod(MethodView):
+    def __init__(self):
+        self.actions = {"POST": self.post}
+
+    def dispatch_request(self):
+        check_member()
+        return self.actions[request.method]()
+
+
+def recursive(view):
+    @functools.wraps(view)
+    def wrapper(checked=False):
+        return view() if checked else check_member() or wrapper(True)
+
+    return wrapper
 
 
 def without_wraps(view):
@@ -97,12 +111,8 @@ GUARDED = {
     "one instance": lambda mark: method_view(
         GuardedView, mark(lambda self: {}), init_every_request=False
     ),
-    "View.decorators": lambda mark: method_view(
-        MethodView, mark(lambda self: {}), decorators=[Guard]
-    ),
-    "on the method": lambda mark: method_view(MethodView, Guard(mark(lambda self: {}))),
-    "below the mark": lambda mark: method_view(MethodView, mark(Guard(lambda self: {}))),
-    "on a function": lambda mark: Guard(mark(lambda: {})),
+    "kept in __init__": lambda mark: method_view(KeepsItsMethod, mark(lambda self: {})),
+    "calls itself": lambda mark: recursive(mark(lambda: {})),
     "without wraps": lambda mark: without_wraps(mark(lambda: {})),
     "partial": lambda mark: through_partial(mark(lambda: {})),
 }
@@ -136,11 +146,19 @@ class SelfGuarded(View):
 
 
 @pytest.mark.parametrize(
-    "view", [SelfGuarded.as_view("it"), functools.cache(lambda: {})], ids=["View", "C wrapper"]
+    "view",
+    [
+        SelfGuarded.as_view("it"),
+        Guard(lambda: {}),
+        method_view(MethodView, lambda self: {}, decorators=[Guard]),
+        method_view(MethodView, Guard(lambda self: {})),
+        functools.cache(lambda: {}),
+    ],
+    ids=["View", "on a function", "View.decorators", "on a method", "C wrapper"],
 )
 def test_set_up_raises_where_the_guard_cannot_come_first(offer, view):
     with pytest.raises(TypeError, match=r"would run before any guard in .* Move the guard"):
-        offer(view, effect="consequential", confirm=lambda: "Sure?")
+        offer(view, effect="consequential", methods=["POST"], confirm=lambda: "Sure?")
 
 
 def test_when_may_read_what_the_blueprint_loads(app, tools):
@@ -181,3 +199,31 @@ def test_a_form_that_needs_a_user_is_absent_quietly(app, offer, client, tools, c
     assert "Its form cannot be made for this page and user" in client.get("/").text
     client.get("/login?as=someone")
     assert tools.call("it")["status"] == "ok"
+
+
+def test_when_may_count_on_the_views_decorators(app, offer, client):
+    add_login(app)
+    offer(login_required(lambda: {}), when=lambda: current_user.id == "admin")
+    headers = {"X-WebMCP-Tool": "it", "X-WebMCP-Step": "prepare"}
+    assert client.get("/it", headers=headers).json["status"] == "unauthenticated"
+
+
+def test_a_decorator_that_replaces_every_exception_does_not_swallow_the_question(offer, tools):
+    def view():
+        return {}
+
+    @functools.wraps(view)
+    def wrapper():
+        try:
+            return view()
+        except Exception as error:
+            raise RuntimeError("Gave up.") from error
+
+    offer(wrapper, effect="consequential")
+    assert [tools.call("it", confirm=yes)["status"] for yes in (False, True)] == ["declined", "ok"]
+
+
+def test_a_dispatch_that_would_skip_the_gate_raises(app, offer):
+    app.dispatch_request = lambda: app.view_functions[request.endpoint](**request.view_args)
+    with pytest.raises(TypeError, match="calls views directly"):
+        offer(lambda: {}, effect="consequential")

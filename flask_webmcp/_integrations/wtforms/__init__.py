@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
-import traceback
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
 from typing import Any
 
 from ..._text import plain_text
@@ -14,7 +11,7 @@ from ..._text import plain_text
 
 def is_a(value: Any, *class_names: str) -> bool:
     """Whether an object or a class descends from one of these WTForms classes."""
-    kind = value if issubclass(type(value), type) else type(value)
+    kind: Any = value if issubclass(type(value), type) else type(value)
     return not _wtforms_bases(kind).isdisjoint(class_names)
 
 

@@ -7,8 +7,7 @@ from typing import Any
 
 from flask import Response
 
-#: The keys under which webargs, flask-smorest and APIFlask group their errors.
-_LOCATIONS = {"json", "query", "querystring", "form", "files", "form_and_files", "json_or_form"}
+from ..._integrations.marshmallow import ERROR_LOCATIONS
 
 
 def read(response: Response) -> Any:
@@ -28,7 +27,9 @@ def field_errors(body: Any, parameters: Collection[str]) -> dict[str, str]:
         found = {k: v for k, v in body.items() if k in parameters and isinstance(v, list | dict)}
     fields: dict[str, str] = {}
     for name, messages in found.items():
-        is_location = name in _LOCATIONS and name not in parameters and isinstance(messages, dict)
+        is_location = (
+            name in ERROR_LOCATIONS and name not in parameters and isinstance(messages, dict)
+        )
         fields |= dict(_flatten(messages, () if is_location else (name,)))
     return fields
 
