@@ -19,7 +19,7 @@ from .definitions import about, check_definition
 _RUNTIME = re.compile(rf'src="([^"]*{_wire.PREFIX}/static/\w+/runtime\.js)"(?: nonce="([^"]+)")?')
 _ANNOTATED = re.compile(r"<form\s[^<>]*\btool(name|description)\b", re.IGNORECASE)
 #: This also matches misspellings such as "tool-name", which check_forms reports.
-_MEANT_AS_TOOL = re.compile(r"<form\s[^<>]*\btool[-_:]?(name|desc)", re.IGNORECASE)
+_MEANT_AS_TOOL = re.compile(r"<form\s[^<>]*tool", re.IGNORECASE)
 _TOOLS_POLICY = re.compile(r"(?:^|,)\s*tools\s*=\s*([^,]*)")
 
 

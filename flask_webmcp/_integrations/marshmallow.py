@@ -43,7 +43,7 @@ _TYPES: dict[str, Any] = {
     "IPInterface": str,
     "Mapping": dict[str, Any],
 }
-_FILE_FIELDS = {"apiflask.fields.File", "flask_smorest.fields.Upload"}
+_FILE_FIELDS = {"flask_marshmallow.fields.File", "flask_smorest.fields.Upload"}
 
 
 def is_schema(value: object) -> bool:

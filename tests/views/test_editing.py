@@ -188,7 +188,7 @@ def test_entries_get_their_own_ids_and_a_choice_can_be_cleared(offer, tools):
 
     class Order(FlaskForm):
         lines = w.FieldList(w.FormField(Line))
-        size = w.SelectField(choices=[("", "Any"), ("l", "Large")])
+        size = w.SelectField(choices=["", "l"])
 
     def make():
         return Order(**{} if request.form else {"lines": [{"id": "7", "text": "a"}], "size": "l"})
