@@ -4,6 +4,7 @@ import re
 from urllib.parse import urlencode
 
 import pytest
+from flask import request_finished
 from playwright.sync_api import expect
 
 from sample_app import create_app
@@ -106,3 +107,18 @@ def test_the_switch_is_true_after_back_and_in_another_tab(site, page):
     expect(page).not_to_have_url(address)
     expect(page.get_by_role("button", pressed=True)).to_have_text("One down")
     expect(page.locator("#summary")).to_contain_text("Southline is down")
+
+
+def test_the_form_agrees_in_a_browser_that_caches_pages_despite_no_store(serve, tmp_path, page):
+    """This Chromium never caches a no-store page, so the header is removed to let it."""
+
+    def allow_caching(app, response):
+        response.cache_control.no_store = False
+
+    app = create_app({"INSTANCE_PATH": tmp_path})
+    with request_finished.connected_to(allow_caching, app):
+        page.goto(f"{serve(app)}/?{urlencode(TO_SHANGHAI)}")
+        page.get_by_label("To", exact=True).fill("Not sent")
+        click(page, "link", "Status")
+        go(page, -1)
+        page.wait_for_function("() => document.getElementById('destination')?.value === 'SHA'")
