@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from flask import Request
+from werkzeug.wsgi import get_content_length
 
 from .._envelope import Json, invalid
 from .._schema import Rejected, parse
@@ -11,7 +12,7 @@ from .call import Call
 
 def refuse_size(call: Call) -> Json | None:
     request, limit = call.request, call.app.config["WEBMCP_MAX_INPUT_BYTES"]
-    size = request.content_length
+    size = get_content_length(request.environ)
     if size is not None and size <= limit:
         return None
     if call.is_view and request.mimetype == "multipart/form-data":
