@@ -71,6 +71,11 @@ def growth() -> Iterator[Row]:
         wsgi_request(app, "/")()
         return app
 
+    def plain_routes() -> None:
+        app = by_hand()
+        for number in range(1000):
+            app.add_url_rule(f"/slots/{number}", f"slots_{number}", find_slots, methods=["POST"])
+
     def memory(tools: int) -> float:
         gc.collect()
         tracemalloc.start()
@@ -86,6 +91,9 @@ def growth() -> Iterator[Row]:
         lambda: start(1000), lambda: [start(100) for _ in range(10)], repeats=1, rounds=7
     )
     yield Row("Start-up, 1,000 tools / 100", one / 1000, ten / 10_000, LINEAR, "ms")
+    tools, routes = side_by_side(lambda: with_tools(1000), plain_routes, repeats=1, rounds=7)
+    measure = "Set-up of 1,000 tools, before any request / of 1,000 plain routes"
+    yield Row(measure, tools / 1000, routes / 1000, unit="ms")
     yield Row("Memory, 1,000 tools / 100", memory(1000), memory(100), LINEAR, "MB")
 
     app = with_tools(0)

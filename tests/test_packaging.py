@@ -47,11 +47,18 @@ def sources(tmp_path_factory):
     return {"wheel": wheel, "sdist": sdist, "git": f"git+{copy.as_uri()}"}
 
 
+def install(requirement, folder):
+    """Install into a new environment, and give its Python."""
+    venv.create(folder / "env", symlinks=True)
+    python = folder / "env/bin/python"
+    pip = [sys.executable, "-m", "pip", "--python", python]
+    run(*pip, "install", "--no-compile", requirement, cwd=folder)
+    return python
+
+
 @pytest.mark.parametrize("kind", ["wheel", "sdist", "git"])
 def test_the_readmes_example_runs(sources, kind, tmp_path):
-    venv.create(tmp_path / "env", symlinks=True)
-    python = tmp_path / "env/bin/python"
-    run(sys.executable, "-m", "pip", "--python", python, "install", sources[kind], cwd=tmp_path)
+    python = install(sources[kind], tmp_path)
     (tmp_path / "app.py").write_text(dict(blocks(PAGES[0]))["python"])
     assert json.loads(run(python, "-c", USE, cwd=tmp_path)) == [["10:30", "14:00"], True, []]
     assert not (tmp_path / "instance").exists()
@@ -62,3 +69,12 @@ def test_the_wheel_holds_the_typed_library_alone(sources):
         names = wheel.namelist()
     assert "flask_webmcp/py.typed" in names
     assert all(name.startswith("flask_webmcp") for name in names)
+
+
+@pytest.mark.parametrize(
+    "extra", ["declarative", "html", pytest.param("redis", marks=pytest.mark.redis)]
+)
+def test_each_extra_is_enough_for_its_feature(request, sources, extra, tmp_path):
+    python = install(f"{sources['wheel']}[{extra}]", tmp_path)
+    url = request.getfixturevalue("redis").url if extra == "redis" else ""
+    assert run(python, ROOT / "tests/use_extra.py", extra, url, cwd=tmp_path) == "works\n"

@@ -19,7 +19,7 @@ from werkzeug.exceptions import HTTPException
 
 from .. import _wire
 from .._envelope import Json, encode, failure
-from .._integrations.flask_internals import current_request
+from .._integrations.flask_internals import current_request, set_query_string
 from .._registry import registry_of
 from .._schema import Rejected
 from . import errors, respond
@@ -37,7 +37,7 @@ PageFilter = Callable[[Flask, Response], None]
 #: The call whose view Flask is about to run.
 _undispatched: ContextVar[Call | None] = ContextVar("flask_webmcp.undispatched", default=None)
 
-_CACHE_BUSTER = re.compile(rf"(^|&){_wire.CACHE_BUSTER}=[^&]*$")
+_CACHE_BUSTER = re.compile(rf"(^|&){_wire.CACHE_BUSTER}=[^&]*$".encode())
 
 
 class Dispatcher:
@@ -53,7 +53,6 @@ class Dispatcher:
         self.page_requests = page_requests
         self.page_filters = page_filters
         self._registry = registry_of(app)
-        self._request_context: Callable[..., Any] = app.request_context
         self._ensure_sync = app.ensure_sync
         # From Flask 3.2 on, these three take the request's context as their first argument.
         self._preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
@@ -63,18 +62,12 @@ class Dispatcher:
     def install(self) -> None:
         """Wrap the app's methods. A request meets them in this order."""
         vars(self.app).update(
-            request_context=self.request_context,
             preprocess_request=self.preprocess_request,
             ensure_sync=self.ensure_sync,
             handle_user_exception=self.handle_user_exception,
             process_response=self.process_response,
         )
         got_request_exception.connect(_note_crash, self.app)
-
-    def request_context(self, environ: dict[str, Any]) -> Any:
-        if _is_marked(environ):
-            environ["QUERY_STRING"] = _CACHE_BUSTER.sub("", environ.get("QUERY_STRING", ""))
-        return self._request_context(environ)
 
     def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
         request = current_request()
@@ -84,6 +77,8 @@ class Dispatcher:
         if not is_ours or request.method in ("HEAD", "OPTIONS"):
             return self._preprocess(*context)
 
+        if buster := _CACHE_BUSTER.search(request.query_string):
+            set_query_string(request, request.query_string[: buster.start()])
         preprocess = functools.partial(self._preprocess, *context)
         if (call := self._find_call(request)) is not None:
             return self._begin(call, preprocess)

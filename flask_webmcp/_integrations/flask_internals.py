@@ -74,6 +74,13 @@ def has_handler_for_class(error: Exception) -> bool:
     )
 
 
+def set_query_string(request: Request, query: bytes) -> None:
+    request.query_string = query
+    request.environ["QUERY_STRING"] = query.decode("latin-1")
+    for cached in ("args", "full_path", "url", "values"):
+        vars(request).pop(cached, None)
+
+
 def watch_body(request: Any) -> None:
     """Take the parsed form off the request until it is asked for, for :func:`was_body_read`."""
     parsed = {name: vars(request).pop(name) for name in ("form", "values") if name in vars(request)}

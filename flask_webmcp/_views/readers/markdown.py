@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup, Tag
 from markdownify import MarkdownConverter
 
 #: What a person does not read on the page. Inputs go too, since hidden ones hold form secrets.
-_UNSEEN_TAGS = {"script", "style", "template", "noscript", "svg", "input", "datalist", "head"}
+_UNSEEN_TAGS = {"script", "style", "template", "noscript", "svg", "input", "datalist", "title"}
 _HIDING_CLASSES = {"d-none", "hidden", "is-hidden"}
 #: Frameworks show a hidden element again at some widths with classes such as "d-md-block".
 _SHOWING_CLASS = re.compile(
