@@ -7,7 +7,7 @@ from functools import partial
 from flask import Flask, before_render_template, message_flashed, template_rendered
 
 from . import _cli, _function, _inspector, _settings, _views
-from ._calls.dispatch import Dispatcher, check_dispatch
+from ._calls.dispatch import Dispatcher
 from ._calls.flashes import note_flash
 from ._page import origin_trial, routes
 from ._page.form_helpers import webmcp_form, webmcp_param
@@ -82,6 +82,5 @@ def _add_declarative_forms(dispatcher: Dispatcher) -> None:
             "'WEBMCP_DECLARATIVE_FORMS' needs the packages beautifulsoup4, regress and selectolax,"
             f" and {error.name!r} is missing. Install them."
         ) from error
-    check_dispatch(dispatcher.app)
     dispatcher.call_finders.append(_submission.find_call)
     dispatcher.page_filters.append(_serve.FormAnnouncer(dispatcher.app))

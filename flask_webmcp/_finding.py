@@ -10,6 +10,10 @@ Severity = Literal["error", "warning"]
 class Finding:
     """A problem and its remedy. ``str()`` gives one line for a log or a terminal.
 
+    .. code-block:: python
+
+        errors = [finding for finding in check_forms(html) if finding.severity == "error"]
+
     :param form: The form's tool name, else something else that identifies it. ``None``
         when the finding is not about a form.
     :param field: The field's name. ``None`` when the finding is not about one field.

@@ -8,6 +8,8 @@ import pytest
 
 import flask_webmcp
 from flask_webmcp import declarative, testing
+from flask_webmcp._page.form_helpers import webmcp_form, webmcp_param
+from flask_webmcp._page.script import webmcp_script
 from tests.docs import PAGES, blocks
 from tests.servers import ROOT
 
@@ -52,3 +54,19 @@ def test_the_reference_names_everything_public(app):
         public += inspect.signature(function).parameters
     words = re.findall(r"\w+", (ROOT / "docs/reference.md").read_text("utf-8"))
     assert set(public) - set(words) == set()
+
+
+@pytest.mark.parametrize(
+    "public",
+    [
+        *(
+            getattr(module, name)
+            for module in (flask_webmcp, testing, declarative)
+            for name in module.__all__
+        ),
+        *(webmcp_script, webmcp_form, webmcp_param),
+    ],
+)
+def test_each_public_name_has_its_parameters_and_an_example(public):
+    assert ":param " in public.__doc__
+    assert ".. code-block::" in public.__doc__

@@ -10,7 +10,6 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable
-from contextvars import ContextVar
 from typing import Any
 
 from flask import Flask, Request, Response, got_request_exception
@@ -21,11 +20,9 @@ from .. import _wire
 from .._envelope import Json, encode, failure
 from .._integrations.flask_internals import current_request, set_query_string
 from .._registry import registry_of
-from .._schema import Rejected
-from . import errors, respond
+from . import errors, respond, view_table
 from .body import refuse_size
 from .call import ENVIRON_KEY, Answered, Call, current_call
-from .wrappers import View
 
 #: Gives the call that a request carries, if it is of the kind that this function knows.
 CallFinder = Callable[[Flask, Request], Call | None]
@@ -33,9 +30,6 @@ CallFinder = Callable[[Flask, Request], Call | None]
 PageRequest = Callable[[Flask, Request, Callable[[], object]], Response | None]
 #: Adds something to a response for a person.
 PageFilter = Callable[[Flask, Response], None]
-
-#: The call whose view Flask is about to run.
-_undispatched: ContextVar[Call | None] = ContextVar("flask_webmcp.undispatched", default=None)
 
 _CACHE_BUSTER = re.compile(rf"(^|&){_wire.CACHE_BUSTER}=[^&]*$".encode())
 
@@ -53,7 +47,6 @@ class Dispatcher:
         self.page_requests = page_requests
         self.page_filters = page_filters
         self._registry = registry_of(app)
-        self._ensure_sync = app.ensure_sync
         # From Flask 3.2 on, these three take the request's context as their first argument.
         self._preprocess: Callable[..., ResponseReturnValue | None] = app.preprocess_request
         self._handle_exception: Callable[..., Any] = app.handle_user_exception
@@ -63,7 +56,6 @@ class Dispatcher:
         """Wrap the app's methods. A request meets them in this order."""
         vars(self.app).update(
             preprocess_request=self.preprocess_request,
-            ensure_sync=self.ensure_sync,
             handle_user_exception=self.handle_user_exception,
             process_response=self.process_response,
         )
@@ -89,48 +81,21 @@ class Dispatcher:
                 return response
         return preprocess()
 
-    def ensure_sync(self, function: View) -> View:
-        """Flask's dispatch passes the view through here, which is where a call's gate is added.
-
-        ``app.view_functions`` stays as it is, since guards may look a view up there.
-        """
-        call = _undispatched.get()
-        if call is None or call is not current_call() or function is not self._view_of(call):
-            return self._ensure_sync(function)
-        gated = self._ensure_sync(call.gated(function))
-
-        def run(*args: Any, **kwargs: Any) -> Any:
-            _undispatched.set(None)
-            try:
-                return call.watch(gated, *args, **kwargs)
-            except Exception:
-                # The gate has answered. A decorator may have turned that into another exception.
-                if call.early_answer is None:
-                    raise
-                return self.app.response_class()
-
-        return run
-
     def handle_user_exception(self, *arguments: Any) -> Any:
         """See an exception before the app's error handlers, which may answer it with a 200."""
         if (call := current_call()) is not None:
             call.note_error(arguments[-1])
-            if isinstance(arguments[-1], Answered | Rejected):
-                return self.app.response_class()
         return self._handle_exception(*arguments)
 
     def process_response(self, *arguments: Any) -> Response:
         response = arguments[-1]
         if (call := current_request().environ.get(ENVIRON_KEY)) is not None:
-            _undispatched.set(None)
+            view_table.expect_nothing()
             process = functools.partial(self._process, *arguments[:-1])
             return respond.respond(call, response, process)
         for page_filter in self.page_filters:
             page_filter(self.app, response)
         return self._process(*arguments)
-
-    def _view_of(self, call: Call) -> View | None:
-        return self.app.view_functions.get(call.request.endpoint or "")
 
     def _find_call(self, request: Request) -> Call | None:
         if self.app.config["WEBMCP_ENABLED"]:
@@ -149,7 +114,8 @@ class Dispatcher:
         reply: ResponseReturnValue | None = call.watch(preprocess)
         if call.early_answer is not None:
             return self.app.response_class()
-        _undispatched.set(call if reply is None else None)
+        if reply is None:
+            view_table.expect_dispatch(self.app, call)
         return reply
 
     def _reject_unknown_tool(self, preprocess: Callable[[], Any]) -> Response:
@@ -178,21 +144,11 @@ def _refuse_sender(request: Request) -> Json | None:
     return failure("invalid_input", "Send the input as application/json.")
 
 
-def check_dispatch(app: Flask) -> None:
-    """Raise if the app's own ``dispatch_request`` calls views in a way that would skip the gate."""
-    names = getattr(getattr(app.dispatch_request, "__code__", None), "co_names", ())
-    if "view_functions" in names and {"ensure_sync", "dispatch_request"}.isdisjoint(names):
-        raise TypeError(
-            "The app's 'dispatch_request' calls views directly, so a call would skip confirmation."
-            " Call super().dispatch_request(), or pass the view through self.ensure_sync()."
-        )
-
-
 def _note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
     """Receives ``got_request_exception``."""
     if (call := current_call()) is None:
         return
-    _undispatched.set(None)
+    view_table.expect_nothing()
     # Flask-RESTful sends the signal for ordinary refusals too.
     if isinstance(exception, HTTPException):
         return call.note_error(exception)

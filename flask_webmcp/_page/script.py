@@ -15,6 +15,10 @@ from .manifest import Page, json_block
 def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
     """Write the page's manifest and the script that registers it.
 
+    .. code-block:: jinja
+
+        {{ webmcp_script(include=["cart"]) }}
+
     :param include: Names of blueprints or tools to offer besides those in scope.
     """
     if not has_request_context() or not app.config["WEBMCP_ENABLED"]:

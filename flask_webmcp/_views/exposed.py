@@ -13,7 +13,6 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
 
 from .. import _wire
-from .._calls.dispatch import check_dispatch
 from .._calls.wrappers import handler_name, hidden_guard
 from .._envelope import Json
 from .._integrations import apiflask, flask_login, flask_smorest
@@ -111,7 +110,6 @@ class Exposed(Placement):
     def check_view(self) -> None:
         """Raise if the options do not fit the view."""
         name = self.tool.name
-        check_dispatch(self.app)
         if unknown := set(self.mark.from_page) - set(self.paths.variables):
             raise ValueError(
                 f"The tool {name!r} takes {', '.join(sorted(unknown))} from the page, but its rule"

@@ -8,6 +8,7 @@ from flask_babel import Babel, lazy_gettext
 from flask_babel.speaklater import LazyString
 from flask_caching import Cache
 from flask_compress import Compress
+from flask_debugtoolbar import DebugToolbarExtension
 from flask_limiter import Limiter
 from flask_login import login_required
 from flask_sqlalchemy import SQLAlchemy
@@ -167,3 +168,11 @@ def test_flask_sqlalchemy_rows_are_read_after_the_commit(app):
     assert ToolClient(app.test_client()).call("open_account")["data"] == {"id": 1}
     with app.app_context():
         db.engine.dispose()
+
+
+def test_flask_debugtoolbar_replaces_the_dispatch_and_the_gate_stays(app, tools):
+    app.config["DEBUG_TB_ENABLED"] = True
+    DebugToolbarExtension(app)
+    app.post("/erase")(expose(effect="consequential", name="erase", description="Go.")(lambda: {}))
+    statuses = [tools.call("erase", confirm=yes)["status"] for yes in (False, True)]
+    assert statuses == ["declined", "ok"]

@@ -223,7 +223,19 @@ def test_a_decorator_that_replaces_every_exception_does_not_swallow_the_question
     assert [tools.call("it", confirm=yes)["status"] for yes in (False, True)] == ["declined", "ok"]
 
 
-def test_a_dispatch_that_would_skip_the_gate_raises(app, offer):
-    app.dispatch_request = lambda: app.view_functions[request.endpoint](**request.view_args)
-    with pytest.raises(TypeError, match="calls views directly"):
-        offer(lambda: {}, effect="consequential")
+def test_a_dispatch_of_the_apps_own_reaches_the_gate_and_knows_the_view(app, offer, client, tools):
+    def view():
+        return {}
+
+    def dispatch_request():
+        found = app.view_functions[request.endpoint]
+        if found in {view} and found.needs_member:
+            check_member()
+        return functools.partial(found)(**request.view_args)
+
+    view.needs_member, app.dispatch_request = True, dispatch_request
+    offer(view, effect="consequential")
+    assert tools.call("it")["status"] == "forbidden"
+    with client.session_transaction() as stored:
+        stored["member"] = True
+    assert [tools.call("it", confirm=yes)["status"] for yes in (False, True)] == ["declined", "ok"]
