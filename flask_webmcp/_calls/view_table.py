@@ -37,7 +37,7 @@ class _ViewTable(dict[str, View]):
             return view
         return _GatedView(view, call)
 
-    def get(self, endpoint: str, default: Any = None) -> Any:  # type: ignore[override]
+    def get(self, endpoint: str, default: Any = None) -> Any:
         try:
             return self[endpoint]
         except KeyError:
