@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ from .errors import ReplyCutOff
 from .expectation import Progress, calls_in
 from .page import OpenPage
 from .reply import arguments_of
+
+_CALL_AS_TEXT = re.compile(r'"name":\s*"[^"]+",\s*"arguments":')
 
 
 @dataclass
@@ -66,6 +69,9 @@ def _converse(outcome: Outcome, model: Model, page: OpenPage) -> None:
         calls = reply.get("tool_calls", [])
         outcome.text = reply["content"]
         outcome.calls += map(_as_reported, calls)
+        # Such a reply would otherwise pass a case that expects no call.
+        if not calls and _CALL_AS_TEXT.search(outcome.text):
+            raise _Failed("The model wrote a call as text. Check its server's chat template.")
 
         has_result_to_read = False
         for call in calls:

@@ -34,51 +34,56 @@ class Search(BaseModel):
     origin: str = Field(
         min_length=1,
         max_length=80,
-        description="Where to leave from: a city name, or a city or airport code.",
+        description="The city or airport to leave from, in the user's own words.",
         examples=["New York", "PEK"],
     )
     destination: str = Field(
         min_length=1,
         max_length=80,
-        description="Where to go: a city name, or a city or airport code.",
+        description="The city or airport to go to, in the user's own words.",
         examples=["Miami", "SHA"],
     )
     date: dt.date = Field(
-        description="The day of departure, up to 18 months ahead.",
+        description="The day of departure, from today to 18 months ahead.",
         examples=[f"{_NEXT_YEAR}-03-15", f"{_NEXT_YEAR}-03-15"],
     )
     return_date: dt.date | None = Field(
         default=None,
-        description="The day of the flight back. Leave out for one way.",
+        description="Only for a round trip: the day of the flight back.",
         examples=[f"{_NEXT_YEAR}-03-22"],
     )
     passengers: int = Field(
-        default=1, ge=1, le=MAX_PASSENGERS, description="How many travel.", examples=[2]
+        default=1, ge=1, le=MAX_PASSENGERS, description="The number of travellers.", examples=[2]
     )
     max_stops: int | None = Field(
-        default=None, ge=0, le=2, description="Most stops each way. 0 is non-stop.", examples=[0]
+        default=None,
+        ge=0,
+        le=2,
+        description="Only if the user limits stops: the most each way. 0 is non-stop.",
+        examples=[0],
     )
     # Google's Model Context Tool Inspector fills in every parameter. Without an example, it would
     # take the minimum here and find nothing.
     max_price: int | None = Field(
         default=None,
         ge=1,
-        description="Highest total for all passengers, in US dollars.",
+        description="Only if the user names a budget: the total in US dollars.",
         examples=[1500],
     )
     airline: Literal["Alder Air", "Marigold", "Quill Airways", "Tern Lines"] | None = Field(
-        default=None, description="Only this airline."
+        default=None, description="Only if the user names an airline."
     )
     time_of_day: Literal["morning", "afternoon", "evening"] | None = Field(
         default=None,
-        description="When the outbound flight leaves: before 12:00, until 18:00, or later.",
+        description="Only if the user says when to leave: before 12:00, until 18:00, or later.",
     )
     sort: Literal["price", "duration", "departure"] = Field(
-        default="price", description="Cheapest, shortest or earliest first."
+        default="price",
+        description="Only to change the order: cheapest, quickest or earliest first.",
     )
-    page: int = Field(default=1, ge=1, description="Which page of offers to give.")
+    page: int = Field(default=1, ge=1, description="Only to get further offers.")
     # Three offers keep the answer within the 1,500 characters that Chrome recommends.
-    per_page: int = Field(default=3, ge=1, le=20, description="How many offers make a page.")
+    per_page: int = Field(default=3, ge=1, le=20, description="Only to get longer pages.")
 
     # A validator finds the fields above its own in ``info.data``, but only those that were valid.
 

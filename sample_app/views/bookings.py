@@ -45,7 +45,7 @@ def book_flight(
     offer_id: Annotated[str, Field(max_length=80)],
     passengers: Annotated[list[Name], Field(min_length=1, max_length=MAX_PASSENGERS)],
 ) -> Result[Booking]:
-    """Book an offer for the signed-in person. This is a demo: nothing is charged.
+    """Book an offer that search_flights has returned. This is a demo: nothing is charged.
 
     Args:
         offer_id: The id of an offer from search_flights.

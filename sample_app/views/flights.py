@@ -40,8 +40,9 @@ _HINTS = {
 def search_flights(query: Search) -> Result[OfferPage]:
     """Search one-way or return flights, and show the offers on the page.
 
-    Times are local, and prices are totals for all passengers. Give an offer's id to book_flight.
-    The airports are real, but the flights are invented.
+    Use it before book_flight, and again to narrow a search. Most searches need only origin,
+    destination and date: ask for any of these that is missing. Leave out each other parameter
+    unless the user asks for it. Times are local, prices are totals, and the flights are invented.
     """
     try:
         found = _run(query)
@@ -74,7 +75,7 @@ def search_flights(query: Search) -> Result[OfferPage]:
 def find_airports(
     query: Annotated[str, Field(min_length=1, max_length=80, examples=["Portland"])],
 ) -> Result[list[AirportMatch]]:
-    """Find airports and their codes, the likeliest first.
+    """List the airports of a place, the likeliest first. Not needed before search_flights.
 
     Args:
         query: A city, region, country, airport name or code.

@@ -48,10 +48,10 @@ def test_the_model_is_told_the_date_and_the_page_and_earlier_text_never_changes(
     ask(app, first, reply, second, today=date(2027, 1, 4))
 
     before, after = (request["messages"] for request in endpoint.requests)
-    assert "Monday, 2027-01-04" in before[0]["content"]
+    assert "Today is Monday 2027-01-04. Tomorrow is Tuesday 2027-01-05" in before[0]["content"]
     assert before[1] == {
         "role": "user",
-        "content": '(Open page: "商店" at http://localhost/)\nHello',
+        "content": 'Hello\n(Open page: "商店" at http://localhost/. Today is 2027-01-04.)',
     }
     assert after[:2] == before
     assert "http://localhost/cart" in after[3]["content"]

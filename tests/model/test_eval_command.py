@@ -108,7 +108,7 @@ def test_the_model_gets_the_pages_tools_and_the_date(run, endpoint, tools):
         for t in tools.tools("/join")
     ]
     assert "join" in [entry["function"]["name"] for entry in request["tools"]]
-    assert "Thursday, 2030-04-11" in request["messages"][0]["content"]
+    assert "Today is Thursday 2030-04-11" in request["messages"][0]["content"]
     assert '"Test" at http://localhost/join' in request["messages"][1]["content"]
 
 
@@ -197,6 +197,11 @@ def test_the_pages_own_tool_of_that_name_checks_the_input(app, run, endpoint):
 def test_a_bad_reply_fails_its_case(run, endpoint, answer, words):
     endpoint.add(answer)
     assert words in failure_of(run([case(ORDER)], "--json"))
+
+
+def test_a_call_written_as_text_does_not_count_as_no_call(run, endpoint):
+    endpoint.add(says('{"name": "order", "arguments": {"count": 2}}'))
+    assert "wrote a call as text" in failure_of(run([case()], "--json"))
 
 
 def test_a_case_with_several_steps_gives_the_model_mock_results(run, endpoint):

@@ -1,4 +1,5 @@
 import datetime as dt
+import json
 
 import pytest
 
@@ -7,6 +8,7 @@ from flask_webmcp._model.evaluation import require_expected_tools
 from flask_webmcp._model.expectation import calls_in, matches
 from flask_webmcp._model.page import OpenPage
 from sample_app import create_app
+from tests.model.endpoint import recorded
 from tests.servers import ROOT
 
 TODAY = dt.date(2027, 1, 13)
@@ -34,3 +36,16 @@ def test_the_cases_suit_the_tools_and_cannot_be_passed_by_copying_examples(app, 
         if matches(expected, example)
     ]
     assert copied == []
+
+
+@pytest.mark.parametrize(("max_stops", "status"), [(0, 0), (1, 1)])
+def test_a_real_models_streamed_call_is_judged(app, endpoint, tmp_path, max_stops, status):
+    endpoint.add(recorded("conversation")[0])
+    arguments = {"destination": "Miami", "date": "2027-03-15", "max_stops": max_stops}
+    case = {
+        "messages": [{"role": "user", "type": "message", "content": "To Miami, with no stops."}],
+        "expectedCall": [{"functionName": "search_flights", "arguments": arguments}],
+    }
+    (tmp_path / "cases.json").write_text(json.dumps([case]))
+    command = ["webmcp", "eval", str(tmp_path / "cases.json"), "--today", str(TODAY)]
+    assert app.test_cli_runner().invoke(args=command, catch_exceptions=False).exit_code == status

@@ -1,0 +1,108 @@
+"""A whole conversation with the sample through Ask: search, narrow, book and confirm.
+
+The tests replay a real model's side of it. To record that again, and to retake the README's
+screenshot, start a model that needs no key and run::
+
+    python -m tests.browser.sample_conversation http://127.0.0.1:8080/v1 MODEL
+"""
+
+import datetime as dt
+import json
+import sys
+import tempfile
+from contextlib import contextmanager
+from urllib.request import Request, urlopen
+
+import time_machine
+from playwright.sync_api import sync_playwright
+
+from sample_app import create_app
+from tests.chromium import launch, serving
+from tests.model.endpoint import RECORDINGS, model_endpoint
+from tests.sample.support import NAMES, sign_in_by_keyboard
+from tests.servers import ROOT
+
+#: The model's dates and the offers' ids hold only for the day of the recording.
+NOW = dt.datetime(2027, 1, 13, 12, tzinfo=dt.UTC)
+
+SEARCH = (
+    "I need to find a round-trip flight from New York to Miami for two passengers, departing on"
+    " March 15th and returning on March 22nd, with no stops."
+)
+NARROW = "Only the morning ones."
+BOOK = f"Book the cheapest for {' and '.join(NAMES)}."
+
+
+class Conversation:
+    def __init__(self, page):
+        self.page = page
+        self.inspector = page.locator("webmcp-inspector")
+        self.log = page.get_by_role("log", name="Conversation")
+        self.dialog = page.locator("dialog[data-webmcp-confirm]")
+
+    def ask(self, question):
+        box = self.page.get_by_role("textbox", name="Ask")
+        box.fill(question)
+        box.press("Enter")
+        self.log.get_by_text(question).wait_for()
+
+    def wait_for_answer(self):
+        self.inspector.get_by_role("button", name="Send").wait_for()
+
+    def confirm(self):
+        self.dialog.locator("button[value=confirm]").click()
+
+
+@contextmanager
+def signed_in_conversation(page, settings, instance_path):
+    with time_machine.travel(NOW.timestamp()):
+        app = create_app({"INSTANCE_PATH": instance_path, "WEBMCP_INSPECTOR": True, **settings})
+        with serving(app) as site:
+            page.clock.set_fixed_time(NOW)
+            page.set_viewport_size({"width": 1440, "height": 900})
+            page.goto(f"{site}/sign-in")
+            sign_in_by_keyboard(page)
+            page.goto(site)
+            conversation = Conversation(page)
+            conversation.inspector.get_by_role("button", name="WebMCP · ").click()
+            yield conversation
+
+
+def _forward(endpoint, url, replies):
+    """Answer the endpoint's newest request from the real model, and keep what that sends."""
+    endpoint.add(_forward(endpoint, url, replies))
+    body = json.dumps(endpoint.requests[-1]).encode()
+    request = Request(f"{url}/chat/completions", body, {"Content-Type": "application/json"})
+    with urlopen(request) as response:
+        reply = response.read()
+    replies.append(reply)
+    yield reply
+
+
+def record(url, model):
+    replies = []
+    with (
+        sync_playwright() as playwright,
+        launch(playwright, webmcp=False) as browser,
+        model_endpoint() as endpoint,
+        tempfile.TemporaryDirectory() as instance_path,
+    ):
+        endpoint.add(_forward(endpoint, url.rstrip("/"), replies))
+        page = browser.new_page()
+        page.set_default_timeout(20 * 60_000)
+        settings = {**endpoint.settings, "WEBMCP_MODEL": model}
+        with signed_in_conversation(page, settings, instance_path) as conversation:
+            for question in (SEARCH, NARROW):
+                conversation.ask(question)
+                conversation.wait_for_answer()
+                print(conversation.log.inner_text(), flush=True)
+            page.screenshot(path=ROOT / "docs/inspector.png")
+            conversation.ask(BOOK)
+            conversation.confirm()
+            conversation.wait_for_answer()
+            print(conversation.log.inner_text())
+    (RECORDINGS / "conversation.sse").write_bytes(b"".join(replies))
+
+
+if __name__ == "__main__":
+    record(*sys.argv[1:])
