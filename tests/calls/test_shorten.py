@@ -52,6 +52,7 @@ PARTS = {"data": VALUES, "input": st.dictionaries(TEXT, VALUES, max_size=3), "me
 PARTS |= {"messages": st.lists(TEXT, max_size=4), "error": TEXT, "location": TEXT}
 
 
+@pytest.mark.slow
 @given(st.fixed_dictionaries({"status": st.just("ok")}, optional=PARTS), st.integers(400, 2000))
 def test_any_envelope_fits_and_cut_data_is_partial(envelope, limit):
     shortened = shorten(envelope, limit)

@@ -131,6 +131,7 @@ def test_patterns_are_judged_as_in_a_browser(pattern, kept):
     assert schema.get("pattern") == (pattern if kept else None)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("tag", ["div", "span", "fieldset", "b"])
 @pytest.mark.parametrize("depth", [1500, 20_000])
 def test_deep_nesting(tag, depth):

@@ -114,6 +114,7 @@ def resident_kib(master):
     return {pid: count * os.sysconf("SC_PAGE_SIZE") // 1024 for pid, count in pages.items()}
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="Reads memory from /proc.")
 def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path):
     flights = [contested_flight(number) for number in range(WARM_UP_ROUNDS + MEASURED_ROUNDS)]

@@ -206,6 +206,7 @@ PIECES = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.binary() | st.lists(st.sampled_from(PIECES)).map(lambda p: b'{"p0":%b}' % b"".join(p)))
 def test_any_bytes_get_an_envelope(body):
