@@ -378,7 +378,7 @@ def test_a_conversation_that_is_too_long_starts_afresh(app, chat, endpoint, limi
     chat.box.press("Enter")
     chat.wait_for("Two.")
     (question,) = endpoint.requests[-1]["messages"][1:]
-    assert question["content"].endswith("Second")
+    assert question["content"].startswith("Second\n(Open page:")
     expect(chat.log).to_contain_text("One.")
 
 
@@ -413,7 +413,7 @@ def test_enter_does_not_send_a_new_line_or_an_unfinished_word(chat, endpoint):
     chat.page.keyboard.insert_text("北京")
     chat.box.press("Enter")
     chat.wait_for("好。")
-    assert endpoint.requests[0]["messages"][1]["content"].endswith("你好\n北京")
+    assert endpoint.requests[0]["messages"][1]["content"].startswith("你好\n北京\n(Open page:")
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
