@@ -1,3 +1,4 @@
+import threading
 from contextlib import ExitStack
 
 import pytest
@@ -61,3 +62,11 @@ def serve():
     """``serve(app)`` gives the URL of a server that lasts for the test."""
     with ExitStack() as servers:
         yield lambda app: servers.enter_context(serving(app))
+
+
+@pytest.fixture
+def gate():
+    """Holds a reply or a tool back until the test sets it."""
+    gate = threading.Event()
+    yield gate
+    gate.set()

@@ -30,14 +30,6 @@ def endpoint():
 
 
 @pytest.fixture
-def gate():
-    """Holds a reply or a tool back until the test sets it."""
-    gate = threading.Event()
-    yield gate
-    gate.set()
-
-
-@pytest.fixture
 def ran():
     return []
 

@@ -1,7 +1,6 @@
 """Blueprint tools through Chromium's own WebMCP."""
 
 import re
-import threading
 
 import pytest
 from flask import abort, redirect, request, session
@@ -20,15 +19,8 @@ TEXT = '</script><img src=x onerror="window.ran = 1"> مرحبا 你好 \u2028 {
 
 
 @pytest.fixture
-def gate():
-    """A search for "slow" waits until this is set."""
-    gate = threading.Event()
-    yield gate
-    gate.set()
-
-
-@pytest.fixture
 def site(app, serve, gate):
+    """A search for "slow" waits until ``gate`` is set."""
     add_templates(app, out="<b>{{ q }}</b>")
     add_page(app, "/search", BODY)
 
