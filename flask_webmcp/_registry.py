@@ -115,6 +115,10 @@ class Registry:
             self.everywhere.append(placement)
         self._views_when_completed = None
 
+    @property
+    def is_complete(self) -> bool:
+        return self._views_when_completed is not None
+
     def complete(self) -> None:
         """Finish set-up at first use. A mistake raises now and at each later use."""
         views = len(self.app.view_functions)

@@ -59,8 +59,8 @@ CACHE_BUSTER = "_webmcp"
 LANDING_COOKIE = "webmcp_landing"
 
 #: Some of the headers as keys of the WSGI environ, where they are quick to look for.
-TOOL_KEY, FORM_KEY, MANIFEST_KEY, EFFECT_KEY = (
-    "HTTP_" + header.upper().replace("-", "_") for header in (TOOL, FORM, MANIFEST, EFFECT)
+TOOL_KEY, FORM_KEY, MANIFEST_KEY, EFFECT_KEY, CALL_KEY = (
+    "HTTP_" + header.upper().replace("-", "_") for header in (TOOL, FORM, MANIFEST, EFFECT, CALL)
 )
 
 

@@ -198,14 +198,16 @@ def test_clashing_names_raise(app):
 unguarded = Blueprint("unguarded", __name__)
 
 
-@login_required
 @tool(unguarded, effect="read_only")
 def secret_plans() -> str:
     """Give the plans."""
     return "the plans"
 
 
-def test_a_guard_above_the_decorator_raises_and_nothing_leaks(app, client, caplog):
+secret_plans = login_required(secret_plans)
+
+
+def test_a_guard_that_is_added_afterwards_raises_and_nothing_leaks(app, client, caplog):
     add_login(app)
     app.register_blueprint(unguarded)
     assert "the plans" not in post(client, "secret_plans").text

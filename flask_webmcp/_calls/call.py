@@ -9,12 +9,13 @@ from time import perf_counter
 from typing import Any, NamedTuple
 
 from flask import Flask, Request, Response, has_request_context, session
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException
 
 from .._definition import Definition
 from .._envelope import Json, invalid
 from .._integrations.flask_internals import current_request
 from .._schema import Rejected
-from .wrappers import View
 
 ENVIRON_KEY = "flask_webmcp.call"
 
@@ -23,20 +24,24 @@ class Stage(IntEnum):
     """How far a call has come. What a failure means follows from the stage that it interrupts."""
 
     ARRIVED = 0
-    #: The guards have passed, and the input is valid.
+    #: The input is valid.
     VALIDATED = 1
-    #: The app's code has been entered, by this request or by an earlier one with the same id.
+    #: The gate is passed, by this request or by an earlier one with the same id.
     RUNNING = 2
     #: A tool's function has returned its data.
     RETURNED = 3
 
 
-class Answered(Exception):
-    """Ends a request with this envelope, without running the app's function or view."""
+class Answered(HTTPException):
+    """Ends a request with this envelope, without running the app's function or view.
+
+    It has a response, so that an extension's own error handling, such as Flask-RESTful's, lets it
+    pass.
+    """
 
     def __init__(self, envelope: Json) -> None:
-        # No arguments, so that a decorator that reports ``str(error)`` gives nothing away.
-        super().__init__()
+        # No description, so that a decorator that reports ``str(error)`` gives nothing away.
+        super().__init__(response=Response())
         self.envelope = envelope
 
 
@@ -85,9 +90,12 @@ class Call:
         #: The exception that decides the answer, and whether no error handler took it.
         self.error: Exception | None = None
         self.crashed = False
+        #: Whether Flask-Login has turned the person away.
+        self.needs_sign_in = False
         self.flashes: list[Flash] = []
-        #: The final answer.
+        #: The final answer, and the HTTP status code that it is sent with.
         self.envelope: Json | None = None
+        self.code: int | None = None
         self._when_answered: list[Callable[[], None]] = []
 
     @property
@@ -107,12 +115,13 @@ class Call:
     def note_flash(self, flash: Flash) -> None:
         self.flashes.append(flash)
 
+    def note_sign_in_needed(self) -> None:
+        self.needs_sign_in = True
+
     def note_error(self, error: Exception) -> None:
         """Once a write may have begun, the first exception decides: a decorator may replace it."""
         if isinstance(error, Answered):
             self.early_answer = error.envelope
-        elif isinstance(error, Rejected):
-            self.early_answer = invalid(error.fields)
         elif self.error is None or not self.may_have_written:
             self.error = error
 
@@ -125,6 +134,9 @@ class Call:
             self.error = None  # A decorator may be trying again.
         try:
             return function(*args, **kwargs)
+        except Rejected as rejected:
+            self.note_error(answer := Answered(invalid(rejected.fields)))
+            raise answer from None
         except Exception as error:
             self.note_error(error)
             raise
@@ -133,16 +145,16 @@ class Call:
         """Run ``callback`` once the ``after_request`` functions are done."""
         self._when_answered.append(callback)
 
-    def close(self, envelope: Json) -> None:
-        self.envelope = envelope
+    def close(self, envelope: Json, code: int) -> None:
+        self.envelope, self.code = envelope, code
         for callback in self._when_answered:
             callback()
 
     # Subclasses override the rest.
 
-    def gated(self, view: View) -> View:
-        """The view to run for this call, with the gate beneath its decorators."""
-        return view
+    def before_view(self) -> ResponseReturnValue | None:
+        """Runs after the ``before_request`` functions. ``None`` lets Flask go on to the view."""
+        return None
 
     def input_to_confirm(self) -> Json:
         """The values that the default confirmation lists."""
@@ -158,6 +170,13 @@ class Call:
 
     def page_change(self, response: Response, envelope: Json) -> PageChange:
         return PageChange(envelope.get("_page", {}))
+
+    def note_reply(self, reply: Response) -> None:
+        """See a view's reply before the ``after_request`` functions can change it."""
+
+    def redacted(self, envelope: Json, response: Response) -> Json:
+        """The envelope without what those functions have taken out of the reply."""
+        return envelope
 
     def may_quote(self, text: str, response: Response) -> bool:
         """Whether the agent may read this message of the app's."""

@@ -18,9 +18,10 @@ from werkzeug.exceptions import HTTPException
 
 from .. import _wire
 from .._envelope import Json, encode, failure
-from .._integrations.flask_internals import current_request, set_query_string
+from .._integrations import flask_login
+from .._integrations.flask_internals import after_all_others, current_request, set_query_string
 from .._registry import registry_of
-from . import errors, respond, view_table
+from . import errors, once, respond
 from .body import refuse_size
 from .call import ENVIRON_KEY, Answered, Call, current_call
 
@@ -58,7 +59,9 @@ class Dispatcher:
             preprocess_request=self.preprocess_request,
             handle_user_exception=self.handle_user_exception,
             process_response=self.process_response,
+            wsgi_app=once.RecordWrites(self.app.wsgi_app),
         )
+        after_all_others(self.app, respond.read_finished_reply)
         got_request_exception.connect(_note_crash, self.app)
 
     def preprocess_request(self, *context: Any) -> ResponseReturnValue | None:
@@ -85,12 +88,14 @@ class Dispatcher:
         """See an exception before the app's error handlers, which may answer it with a 200."""
         if (call := current_call()) is not None:
             call.note_error(arguments[-1])
+            # The gate has answered. A decorator may have turned that into another exception.
+            if call.early_answer is not None:
+                return self.app.response_class()
         return self._handle_exception(*arguments)
 
     def process_response(self, *arguments: Any) -> Response:
         response = arguments[-1]
         if (call := current_request().environ.get(ENVIRON_KEY)) is not None:
-            view_table.expect_nothing()
             process = functools.partial(self._process, *arguments[:-1])
             return respond.respond(call, response, process)
         for page_filter in self.page_filters:
@@ -110,12 +115,16 @@ class Dispatcher:
         request.environ[ENVIRON_KEY] = call
         if refusal := _refuse_sender(request) or refuse_size(call):
             call.note_error(Answered(refusal))
+        if call.is_view:
+            flask_login.on_refusal(self.app, _note_sign_in_needed)
+            # The reply is read after the after_request functions, so they must not compress it.
+            request.environ.pop("HTTP_ACCEPT_ENCODING", None)
         # These run for a refused call too, because after_request functions may depend on them.
         reply: ResponseReturnValue | None = call.watch(preprocess)
         if call.early_answer is not None:
             return self.app.response_class()
-        if reply is None:
-            view_table.expect_dispatch(self.app, call)
+        if reply is None and request.routing_exception is None:
+            reply = call.watch(call.before_view)
         return reply
 
     def _reject_unknown_tool(self, preprocess: Callable[[], Any]) -> Response:
@@ -144,11 +153,15 @@ def _refuse_sender(request: Request) -> Json | None:
     return failure("invalid_input", "Send the input as application/json.")
 
 
+def _note_sign_in_needed(app: Flask, **extra: Any) -> None:
+    if (call := current_call()) is not None:
+        call.note_sign_in_needed()
+
+
 def _note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
     """Receives ``got_request_exception``."""
     if (call := current_call()) is None:
         return
-    view_table.expect_nothing()
     # Flask-RESTful sends the signal for ordinary refusals too.
     if isinstance(exception, HTTPException):
         return call.note_error(exception)
@@ -156,4 +169,4 @@ def _note_crash(app: Flask, exception: Exception, **extra: Any) -> None:
     # An exception that propagates gets no response, so this is the end of the call.
     propagates = app.config["PROPAGATE_EXCEPTIONS"]
     if app.testing or app.debug if propagates is None else propagates:
-        respond.finish(call, errors.broken(call))
+        respond.finish(call, errors.broken(call), 500)

@@ -97,6 +97,13 @@ def signed_out(response: Response) -> Json | None:
     return None
 
 
+def sign_in_needed(response: Response, failed: Json | None) -> Json:
+    """The answer when Flask-Login has turned the person away, whatever reply the app gave."""
+    if failed is not None and failed["status"] == "unauthenticated":
+        return failed
+    return signed_out(response) or failure("unauthenticated", login_url=login.login_url())
+
+
 def message_in(response: Response) -> str | None:
     """What an app's JSON or plain-text refusal says."""
     if response.direct_passthrough or response.is_streamed:

@@ -1,4 +1,4 @@
-"""The gate: the steps between the app's guards and the app's own code.
+"""The gate: our steps before the app's function or view may run.
 
 Each kind of call runs ``check_offered``, validates its input, and then runs ``admit``.
 """

@@ -20,21 +20,26 @@ from __future__ import annotations
 import hmac
 import json
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from copy import deepcopy
+from itertools import chain
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import after_this_request, session
 from flask.json.tag import TaggedJSONSerializer
+from werkzeug.wsgi import ClosingIterator
 
+from .. import _wire
 from .._envelope import SUCCESSES, Json, encode, failure
-from .._integrations.flask_internals import after_teardown, without_flashes
+from .._integrations.flask_internals import without_flashes
 from .._store import Store, StoreError
 from .._store.digest import fingerprint, key_for
 from .call import Answered, Call, Stage
 
 SECONDS_KEPT = 24 * 60 * 60
 
+_CLAIMS_KEY = "flask_webmcp.claims"
 _SESSION_FORMAT = TaggedJSONSerializer()
 
 
@@ -69,8 +74,7 @@ class Claim:
         """Take the claim, or answer with what became of the request that took it."""
         pending = encode({**self._record, "attempt": secrets.token_urlsafe()})
         self._replay(self._store.add(self._key, pending, SECONDS_KEPT))
-        # Many apps commit in a teardown function, so only then is the outcome known.
-        after_teardown(self._settle)
+        self._call.request.environ.get(_CLAIMS_KEY, []).append(self)
         self._call.when_answered(self._note_next_user)
         session_found = deepcopy(dict(session))
 
@@ -83,13 +87,15 @@ class Claim:
     def replay_if_taken(self) -> None:
         self._replay(self._store.get(self._key))
 
-    def _settle(self, teardown_succeeded: bool) -> None:
+    def settle(self, code: int | None) -> None:
         """Record the answer, or release the claim if nothing was written.
 
         If the outcome is not known, the claim stays, and a repeat gets ``unknown_outcome``.
+
+        :param code: The HTTP status code that the request ended with. ``None`` if it raised.
         """
         call = self._call
-        envelope = call.envelope if teardown_succeeded else None
+        envelope = call.envelope if code == call.code else None
         try:
             if envelope is not None and is_final(call, envelope):
                 self._store.put(self._key, encode(self._record_of(envelope)), SECONDS_KEPT)
@@ -139,3 +145,37 @@ class Claim:
 
     def _fingerprint_of(self, keys: list[str], stored: Mapping[str, object]) -> str:
         return fingerprint(self._call_id, *map(stored.get, keys))
+
+
+class RecordWrites:
+    """WSGI middleware that settles a request's claim before its reply is sent.
+
+    Many apps commit in a teardown function, so only after those is the outcome known.
+    """
+
+    def __init__(self, wsgi_app: WSGIApplication) -> None:
+        self.wsgi_app = wsgi_app
+
+    def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if _wire.CALL_KEY not in environ:
+            return self.wsgi_app(environ, start_response)
+        claims: list[Claim] = []
+        environ[_CLAIMS_KEY] = claims
+        code = None
+
+        def note_code(status: str, *more: Any) -> Any:
+            nonlocal code
+            code = int(status[:3])
+            return start_response(status, *more)
+
+        try:
+            body = ClosingIterator(self.wsgi_app(environ, note_code))
+            # Middleware that is a generator runs the app only when asked for the first chunk.
+            first = next(body, b"")
+        except BaseException:
+            code = None
+            raise
+        finally:
+            for claim in claims:
+                claim.settle(code)
+        return ClosingIterator(chain([first], body), body.close)

@@ -11,6 +11,7 @@ from flask import Flask, Response
 from .. import _wire
 from .._envelope import SUCCESSES, Json, encode, has_next_request, http_code
 from .._integrations import flask_login
+from .._integrations.flask_internals import current_request
 from . import errors, once
 from .call import Call
 from .flashes import quotable_flashes, withdraw_flashes
@@ -34,6 +35,7 @@ tool_called = Namespace().signal(
     """,
 )
 
+_READER_KEY = "flask_webmcp.reader"
 #: The headers that describe the app's own body, or that would act on the browser.
 _DROPPED_HEADERS = {
     "cache-control",
@@ -53,30 +55,42 @@ _DROPPED_HEADERS = {
 
 
 def respond(call: Call, reply: Response, process: Callable[[Response], Response]) -> Response:
-    """Build the envelope, and run the app's ``after_request`` functions.
+    """Run the app's ``after_request`` functions, and give the response that holds the envelope.
 
     :param process: Runs those functions. If one raises, Flask calls this again with a 500.
     """
-    envelope, body = _encoded(call, _envelope_for(call, reply))
-    code = reply.status_code if reply.status_code >= 400 else http_code(envelope)
-    # The functions get a tool's envelope. For a view that is no declared tool they get its own
-    # reply, because they may redact it.
-    response = with_envelope(call.app, reply, envelope, body, code) if call.is_declared else reply
-    outcome, given_code, given_body = call.outcome, response.status_code, response.response
+    is_views_reply = call.is_view and call.early_answer is None
     try:
-        response = process(response)
+        answer = _read_afterwards if is_views_reply else _answer_first
+        envelope, response = answer(call, reply, process)
     except Exception:
         if call.crashed:
-            finish(call, envelope)
+            finish(call, _encoded(call, errors.broken(call))[0], 500)
         raise
+    if call.is_view:
+        # People request the same URL, and an after_request function may have allowed caching.
+        response.headers["Cache-Control"] = "no-store"
+        response.vary.update([_wire.TOOL, _wire.FORM])
+    if once.is_final(call, envelope):
+        response.headers[_wire.SETTLED] = "1"
+    finish(call, envelope, response.status_code)
+    return response
+
+
+def _answer_first(
+    call: Call, reply: Response, process: Callable[[Response], Response]
+) -> tuple[Json, Response]:
+    """No person would get this reply, so the ``after_request`` functions see the envelope."""
+    envelope, body = _encoded(call, _envelope_for(call, reply, _read(call, reply)))
+    response = with_envelope(call.app, reply, envelope, body, _code_for(reply, envelope))
+    outcome, code, given_body = call.outcome, response.status_code, response.response
+    response = process(response)
 
     revised = None
-    if response.status_code != given_code and _is_going_well(envelope):
+    if response.status_code != code and _is_going_well(envelope):
         # A commit has failed there, or a late guard has refused.
         revised = errors.overruled(call, response)
         code = http_code(revised)
-    elif not call.is_declared:
-        revised = _with_page(_read(call, response), envelope.get("_page"))
     elif call.outcome is not outcome and _is_going_well(envelope) and call.early_answer is None:
         # One of the functions has called set_result.
         kept = {key: envelope[key] for key in ("messages", "_page") if key in envelope}
@@ -87,15 +101,37 @@ def respond(call: Call, reply: Response, process: Callable[[Response], Response]
     is_rewritten = response.response is not given_body and not response.content_encoding
     if revised is not None or is_rewritten:
         response = with_envelope(call.app, response, envelope, body, code)
+    return envelope, response
 
-    if call.is_view:
-        # People request the same URL, and an after_request function may have allowed caching.
-        response.headers["Cache-Control"] = "no-store"
-        response.vary.update([_wire.TOOL, _wire.FORM])
-    if once.is_final(call, envelope):
-        response.headers[_wire.SETTLED] = "1"
-    finish(call, envelope)
-    return response
+
+def _read_afterwards(
+    call: Call, reply: Response, process: Callable[[Response], Response]
+) -> tuple[Json, Response]:
+    """Read a view's reply as a person gets it, since ``after_request`` functions may redact it."""
+    code, was_redirect = reply.status_code, errors.redirect_of(reply) is not None
+    call.note_reply(reply)
+    envelope = errors.broken(call)
+
+    def read(response: Response) -> Response:
+        nonlocal envelope
+        is_sent_away = errors.redirect_of(response) is not None and not was_redirect
+        if code < 400 and (response.status_code >= 400 or is_sent_away):
+            # A commit has failed there, or a late guard has refused.
+            found = errors.overruled(call, response)
+        else:
+            found = call.redacted(_read(call, response), response)
+        envelope, body = _encoded(call, _envelope_for(call, response, found))
+        return with_envelope(call.app, response, envelope, body, _code_for(response, envelope))
+
+    call.request.environ[_READER_KEY] = read
+    response = process(reply)
+    return envelope, response
+
+
+def read_finished_reply(response: Response) -> Response:
+    """The last ``after_request`` function. Reading a reply may change the session's flashes."""
+    read: Callable[[Response], Response] | None = current_request().environ.pop(_READER_KEY, None)
+    return response if read is None else read(response)
 
 
 def with_envelope(app: Flask, reply: Response, envelope: Json, body: bytes, code: int) -> Response:
@@ -112,8 +148,8 @@ def with_envelope(app: Flask, reply: Response, envelope: Json, body: bytes, code
     return response
 
 
-def finish(call: Call, envelope: Json) -> None:
-    call.close(envelope)
+def finish(call: Call, envelope: Json, code: int) -> None:
+    call.close(envelope, code)
     if not tool_called.receivers or has_next_request(envelope):
         return
     try:
@@ -131,8 +167,12 @@ def finish(call: Call, envelope: Json) -> None:
         call.app.logger.exception("A receiver of 'tool_called' raised.")
 
 
-def _envelope_for(call: Call, reply: Response) -> Json:
-    envelope = _read(call, reply)
+def _code_for(reply: Response, envelope: Json) -> int:
+    return reply.status_code if reply.status_code >= 400 else http_code(envelope)
+
+
+def _envelope_for(call: Call, reply: Response, envelope: Json) -> Json:
+    """Add what the page is to do, and leave the person the flashes that they will see."""
     page, shows_flashes = call.page_change(reply, envelope)
     if not shows_flashes:
         withdraw_flashes(call)

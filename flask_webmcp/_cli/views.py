@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
+import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from .._calls.wrappers import innermost
 from .._client.exchange import Exchange
 from .._client.visit import Visit
 from .._finding import Finding
-from .._views.exposed import Exposed
+from .._views.exposed import Exposed, handler_of
 from .definitions import about
 
 _EDITING = re.compile(r"(?<![a-z])(edit|update|modify|change|settings|profile)(?![a-z])")
@@ -60,7 +60,7 @@ def _gives_no_data(view: Exposed, visits: list[Visit]) -> bool:
             if "error" not in envelope:
                 return envelope["status"] == "submitted" and "data" not in envelope
         break
-    code = getattr(innermost(view.view, view.method), "__code__", None)
+    code = getattr(inspect.unwrap(handler_of(view.view, view.method)), "__code__", None)
     names = set(code.co_names if code else ())
     return not names.isdisjoint(_RENDERING) and names.isdisjoint({"set_result", "jsonify"})
 

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from flask import Blueprint, Flask
 
 from .._definition import Effect, Scope, define
+from .._source import skipped_decorator
 from .routes import Function
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -69,6 +70,11 @@ def tool(
             idempotent=idempotent,
             untrusted_content=untrusted_content,
         )
+        if skipped := skipped_decorator(function, tool):
+            raise TypeError(
+                f"The tool {definition.name!r} has the decorator '@{skipped}', which its calls"
+                " would skip. Move it to 'decorators=[...]', and leave '@tool' at the top."
+            )
         Function(function, definition, decorators, blueprint_or_app).attach(blueprint_or_app)
         return function
 

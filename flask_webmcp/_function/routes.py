@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 import re
+import sys
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +16,6 @@ from flask.blueprints import BlueprintSetupState
 
 from .. import _wire
 from .._calls.call import Call, current_call
-from .._calls.wrappers import is_rebound
 from .._definition import Definition
 from .._envelope import Json
 from .._integrations import apiflask
@@ -42,6 +42,7 @@ class Function:
                 " the person has confirmed. Move it to 'decorators=[...]'."
             )
         self.function = function
+        self._attributes = set(vars(function))
         self.tool = tool
         self.output = Output(type_hints(function, tool.name).get("return", Any), tool.name)
         self._parameters = frozenset(inspect.signature(function).parameters)
@@ -61,6 +62,14 @@ class Function:
         for decorator in decorators:
             self.view = decorator(self.view)
         apiflask.hide(self.view)
+
+    @property
+    def was_decorated_later(self) -> bool:
+        """Whether the function has been marked or wrapped since, which its source need not show."""
+        function = self.function
+        named = getattr(sys.modules.get(function.__module__), function.__qualname__, function)
+        is_wrapped = inspect.unwrap(named, stop=lambda inner: inner is function) is function
+        return (is_wrapped and named is not function) or set(vars(function)) != self._attributes
 
     def signature(self, url_variables: Iterable[str]) -> Signature:
         named = self._parameters.intersection(url_variables)
@@ -126,7 +135,7 @@ class Route(Placement):
         return super().is_constant and not self.signature.input.is_lazy
 
     def check(self) -> None:
-        if is_rebound(self.function.function):
+        if self.function.was_decorated_later:
             raise RuntimeError(
                 f"The tool {self.tool.name!r} has a decorator above '@tool', which its calls would"
                 " skip. Move it to 'decorators=[...]'."

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
-from flask import current_app, request, session, url_for
+from flask import Flask, current_app, request, session, url_for
 from werkzeug.routing import BuildError
 
 from .._store.digest import fingerprint
@@ -33,6 +33,15 @@ def user_tag() -> str:
 
 def has_user_changed(session_before: Mapping[str, Any]) -> bool:
     return _manager() is not None and session_before.get("_user_id") != session.get("_user_id")
+
+
+def on_refusal(app: Flask, receiver: Callable[..., None]) -> None:
+    """Have ``receiver`` called when Flask-Login turns someone away. It is safe to repeat."""
+    if hasattr(app, "login_manager"):
+        from flask_login import user_needs_refresh, user_unauthorized
+
+        user_unauthorized.connect(receiver)
+        user_needs_refresh.connect(receiver)
 
 
 def login_url() -> str | None:

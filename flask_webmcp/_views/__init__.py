@@ -37,7 +37,7 @@ _PREPARE = "webmcp.prepare"
 
 
 def set_up(app: Flask) -> None:
-    # For a call, Preparation.gated() takes the place of this view.
+    # For a call, Preparation answers before this view.
     add_route(app, "/views/<path:view>", "prepare", lambda **_: abort(404), methods=["POST"])
     registry = registry_of(app)
     registry.call_endpoints.add(_PREPARE)

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-import inspect
 from typing import Any
 from urllib.parse import quote, urljoin
 
-from flask import Flask, Request, Response, session
+from flask import Flask, Request, Response
+from flask.typing import ResponseReturnValue
 
 from .._calls import errors, login
-from .._calls.call import Answered, Call, Flash, Stage, current_call
+from .._calls.call import Answered, Call, Stage, current_call
 from .._calls.flashes import quotable_flashes
 from .._calls.outcome import outcome_of, outcome_of_data
-from .._calls.wrappers import View, wrap_innermost
 from .._definition import Definition
 from .._envelope import SUCCESSES, Json, failure, invalid
-from .._integrations import flask_internals, wtforms
+from .._integrations import wtforms
 from .._result import Result
+from .._schema import MASK
 from .._schema.output import Output
 from .._text import plain_text
 from .readers import flashes, json_body, linked_data, page_text
-from .readers.view_locals import callers_locals
 
 _ANY_DATA = Output()
 
@@ -65,7 +64,7 @@ def own_path(request: Request) -> str:
 
 
 def turned_away(response: Response) -> Json | None:
-    """The failure for a redirect that came before the view's body, and so is a guard's."""
+    """The failure for a redirect that came before the gate, and so is a guard's."""
     if not (location := errors.redirect_of(response)):
         return None
     elsewhere = failure("forbidden", errors.SENT_ELSEWHERE, location=location)
@@ -84,6 +83,7 @@ class ViewCall(Call):
         #: A template's ``error`` variable, by which many views without WTForms refuse.
         self._error_variable: str | None = None
         self._invalid_forms: list[Any] = []
+        self._page_as_rendered = ""
 
     @property
     def url(self) -> str:
@@ -95,11 +95,23 @@ class ViewCall(Call):
         return self.template_variables is not None
 
     def pass_gate(self) -> None:
-        """Read the input and have the call admitted. The view's decorators have run by now."""
+        """Read the input and have the call admitted."""
         raise NotImplementedError
 
-    def gated(self, view: View) -> View:
-        return wrap_innermost(view, self.request.method, self._behind_gate)
+    def enter(self) -> None:
+        """Pass the gate once. A decorator may catch its refusal, or a fault, and try again."""
+        if self.early_answer is not None:
+            raise Answered(self.early_answer)
+        if self.stage < Stage.RUNNING:
+            self.watch(self.pass_gate)
+
+    def before_view(self) -> ResponseReturnValue | None:
+        self.enter()
+        return None
+
+    def has_gate_at(self, tool: Definition) -> bool:
+        """Whether this call passes the gate where that tool's ``@expose`` stands."""
+        return False
 
     def before_template(self, variables: Json) -> None:
         """Subclasses override this to change the variables before the template sees them."""
@@ -110,12 +122,27 @@ class ViewCall(Call):
             self._error_variable = plain_text(error)
         self._invalid_forms += wtforms.forms_with_errors(variables.values())
 
-    def note_flash(self, flash: Flash) -> None:
-        super().note_flash(flash)
-        # A view may leave a second form invalid on purpose, so only a flashed error counts.
-        for form in wtforms.forms_with_errors(callers_locals()):
-            if any(text in flash.text for _, text in wtforms.errors_of(form, dotted=True)):
-                self._invalid_forms.append(form)
+    def note_reply(self, reply: Response) -> None:
+        if self.rendered_page:
+            self._page_as_rendered = page_text.html_of(reply)
+
+    def redacted(self, envelope: Json, response: Response) -> Json:
+        """Mask the template's values that the page showed, and that it no longer shows."""
+        if not self._page_as_rendered or self._page_as_rendered == page_text.html_of(response):
+            return envelope
+        before = page_text.Wording(self._page_as_rendered)
+        after = page_text.Wording(page_text.html_of(response))
+
+        def mask(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: mask(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [mask(item) for item in value]
+            is_removed = value is not None and str(value) in before and str(value) not in after
+            return MASK if is_removed else value
+
+        quoted = ("data", "message", "messages", "error", "fields")
+        return envelope | {key: mask(envelope[key]) for key in quoted if key in envelope}
 
     def interpret(self, response: Response, failed: Json | None) -> Json:
         if self.outcome is not None and not self.crashed:
@@ -125,6 +152,8 @@ class ViewCall(Call):
                 return self.outcome
             if self.may_have_written:
                 return errors.broken(self)
+        if self.needs_sign_in and not self.crashed:
+            return errors.sign_in_needed(response, failed)
         if failed is not None and failed["status"] != "invalid_input":
             return failed
         if refusal := self._refused_input(response, is_error=failed is not None) or failed:
@@ -174,29 +203,6 @@ class ViewCall(Call):
         text = self._error_variable
         return text if text is not None and self.may_quote(text, response) else None
 
-    def _behind_gate(self, body: View) -> View:
-        def enter() -> None:
-            # A decorator may catch the gate's refusal, or the view's fault, and try again.
-            if self.early_answer is not None:
-                raise Answered(self.early_answer)
-            if self.stage < Stage.RUNNING:
-                self.pass_gate()
-                flask_internals.watch_body(self.request)
-
-        def gated(*args: Any, **kwargs: Any) -> Any:
-            self.watch(enter)
-            return self.watch(body, *args, **kwargs)
-
-        async def gated_async(*args: Any, **kwargs: Any) -> Any:
-            self.watch(enter)
-            try:
-                return await body(*args, **kwargs)
-            except Exception as error:
-                self.note_error(error)
-                raise
-
-        return gated_async if inspect.iscoroutinefunction(body) else gated
-
     def _refused_input(self, response: Response, is_error: bool) -> Json | None:
         """The failure that a form's errors, or those of a JSON refusal, show."""
         if any(map(wtforms.has_csrf_error, self._invalid_forms)):
@@ -214,12 +220,8 @@ class ViewCall(Call):
     def _refusal_by_redirect(self, response: Response, location: str) -> Json | None:
         if self.stage < Stage.RUNNING:
             return turned_away(response)
-        # A view's body may hold its own guard. Signing up and signing out also end at the login
-        # view, but they first read the request's body or change the session.
-        before = flask_internals.without_flashes(self.session_before)
-        changed_session = any(session.get(key) != value for key, value in before.items())
-        did_work = changed_session or flask_internals.was_body_read(self.request)
-        if self.may_have_written and did_work and not login.leads_back(location):
+        # Signing up and signing out also end at the login view, but do not ask to come back.
+        if self.may_have_written and not login.leads_back(location):
             return None
         return errors.signed_out(response)
 

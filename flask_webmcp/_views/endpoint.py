@@ -3,17 +3,23 @@
 from __future__ import annotations
 
 import difflib
+import functools
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any
 
-from flask import Flask
+from flask import Flask, Response
 
-from .._calls.wrappers import MARKS
+from .._calls.call import current_call
 from .._registry import registry_of
+from .call import ViewCall
 from .exposed import Exposed, allowed_methods, fitting_methods, handler_of
-from .marks import expose
+from .marks import MARKS, expose
 
 
-def expose_endpoint(app: Flask, endpoint: str, **options: Any) -> None:
+def expose_endpoint(
+    app: Flask, endpoint: str, *, decorators: Iterable[Callable[..., Any]] = (), **options: Any
+) -> None:
     """Offer a view that you do not own as a tool, on this app only.
 
     .. code-block:: python
@@ -23,6 +29,8 @@ def expose_endpoint(app: Flask, endpoint: str, **options: Any) -> None:
 
     :param app: The app, with the view's blueprint already registered.
     :param endpoint: The view's endpoint, as ``url_for`` takes it. It may have several tools.
+    :param decorators: Guards, such as ``login_required``, applied as for :func:`tool`. They run for
+        calls only, before the input is read. The view's own decorators run afterwards.
     :param options: Those of :func:`expose`.
     """
     if (view := app.view_functions.get(endpoint)) is None:
@@ -42,7 +50,35 @@ def expose_endpoint(app: Flask, endpoint: str, **options: Any) -> None:
     handler = handler_of(view, options.get("method") or next(iter(fitting), ""))
     is_inherited = handler.__module__.startswith("flask.")
     stand_in.__doc__ = (None if is_inherited else handler.__doc__) or view.__doc__
-    (mark,) = vars(expose(**options)(stand_in))[MARKS].values()
-    placement = Exposed(mark.tool, app, endpoint, mark, mark.method)
+    expose(**options)(stand_in)
+    (mark,) = vars(stand_in)[MARKS].values()
+    guards = _guarded_gate(view, mark.tool.name, list(decorators))
+    mark = replace(mark, is_innermost=False)
+    placement = Exposed(mark.tool, app, endpoint, mark, mark.method, guards)
     placement.check_view()
     registry_of(app).add(placement)
+
+
+def _guarded_gate(
+    view: Callable[..., Any], name: str, decorators: list[Callable[..., Any]]
+) -> Callable[..., Any] | None:
+    """The gate behind these decorators, which may read the view's name and attributes from it."""
+
+    @functools.wraps(view)
+    def gate(*args: Any, **url_values: Any) -> Response:
+        call = current_call()
+        assert isinstance(call, ViewCall)
+        call.enter()
+        return Response()
+
+    # Flask-Limiter knows a view by this name, and a limit on the tool is not one on people.
+    gate.__qualname__ += f".{name}"
+    guarded: Callable[..., Any] = gate
+    for decorator in decorators:
+        if (wrapper := decorator(guarded)) is guarded:
+            raise TypeError(
+                f"The tool {name!r} has {decorator!r} in 'decorators', which only marks a function."
+                " The app's hooks look at the view itself, so apply it to the view."
+            )
+        guarded = wrapper
+    return guarded if decorators else None

@@ -13,11 +13,11 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
 
 from .. import _wire
-from .._calls.wrappers import handler_name, hidden_guard
 from .._envelope import Json
 from .._integrations import apiflask, flask_login, flask_smorest
 from .._registry import Absent, Placement, registry_of
 from .._schema import Input, Rejected
+from .._source import is_undecorated
 from .form_part import FormPart
 from .marks import Mark, marks_on
 from .parts import ModelPart, Part, Shape, is_described, read_parts
@@ -38,6 +38,8 @@ def find_marked(app: Flask) -> list[Placement]:
 class Exposed(Placement):
     mark: Mark
     given_method: str | None
+    #: The gate behind ``expose_endpoint``'s decorators, if it was given any.
+    guards: Callable[..., Any] | None = None
     #: Why a part that the view declares is left out of the tool's input, for ``check``.
     unusable_declarations: list[str] = field(default_factory=list, init=False)
 
@@ -120,15 +122,20 @@ class Exposed(Placement):
                 f"The tool {name!r} has 'edit', but no page answers a GET of"
                 f" {self.own_rules[0].rule} with the form's current values."
             )
-        if self.tool.confirm is not None and (place := hidden_guard(self.view, self.method)):
+        if self.tool.confirm is not None and not self.is_gate_guarded:
             raise TypeError(
-                f"The tool {name!r} has a 'confirm' function, which would run before any guard in"
-                f" {place}. Move the guard to a plain function decorator, to 'View.decorators' or"
-                " to 'before_request', and the work to a function or a MethodView's method. Or"
-                " leave 'confirm' out."
+                f"The tool {name!r} has a 'confirm' function, which may load a record and would run"
+                " before the view's guards. Write '@expose' directly above the view's 'def', or"
+                " list the guards in 'decorators=[...]' of 'expose_endpoint'."
             )
         if self.wtforms is None and (self.mark.params or self.query or self.body):
             self._schema()
+
+    @property
+    def is_gate_guarded(self) -> bool:
+        """Whether the view's guards run before the gate."""
+        is_first = self.mark.has_gate or is_undecorated(self.view)
+        return self.guards is not None or (self.mark.is_innermost and is_first)
 
     @property
     def has_page(self) -> bool:
@@ -221,7 +228,11 @@ class Exposed(Placement):
 def handler_of(view: Any, method: str) -> Any:
     """The function that holds a view's docstring and declarations for this method."""
     view_class = getattr(view, "view_class", None)
-    return view if view_class is None else getattr(view_class, handler_name(view_class, method))
+    return (
+        view
+        if view_class is None
+        else getattr(view_class, method.lower(), view_class.dispatch_request)
+    )
 
 
 def allowed_methods(rules: list[Rule]) -> set[str]:

@@ -7,12 +7,14 @@ from collections.abc import Mapping
 from typing import Any
 
 from flask import Request, Response
+from flask.typing import ResponseReturnValue
 from pydantic import BaseModel
 
 from .._calls import errors, gate
 from .._calls.body import read_json
 from .._calls.call import PageChange, Stage
 from .._calls.outcome import outcome_of_data
+from .._definition import Definition
 from .._envelope import SUCCESSES, Json
 from .._schema import Reading, Rejected
 from . import follow, slots
@@ -30,6 +32,17 @@ class ExposedCall(ViewCall):
         self.mark = view.mark
         self._labels: dict[str, str] = {}
         self._next_page_of_template: int | None = None
+
+    def before_view(self) -> ResponseReturnValue | None:
+        if (guards := self.view.guards) is None:
+            return None if self.mark.has_gate else super().before_view()
+        reply = self.app.make_response(self.app.ensure_sync(guards)(**self.request.view_args or {}))
+        # The gate gives an empty reply, so any other is a guard's.
+        has_passed = self.stage >= Stage.RUNNING and reply.status_code == 200 and not reply.response
+        return None if has_passed else reply
+
+    def has_gate_at(self, tool: Definition) -> bool:
+        return tool is self.tool
 
     def pass_gate(self) -> None:
         """Read the input from the request, so that the person confirms what the view will get."""

@@ -50,14 +50,12 @@ class FormPart:
             ) from None
         self._make = make
         self._edit = edit
-        #: Whether a function makes the form, which may then fill it from a record.
-        self.has_function = not isinstance(make, type)
 
     def describe(self, *, sending: bool) -> FormDescription:
         with flask_wtf.blank_forms(with_token=sending):
             form = self._make()
             form = form() if isinstance(form, type) else form
-            return FormDescription(form, hide_values=not sending)
+            return FormDescription(form, hide_values=True)
 
     def shape(self, *, sending: bool) -> Shape:
         form = self.describe(sending=sending)

@@ -2,22 +2,30 @@
 
 from __future__ import annotations
 
+import functools
+import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
+from flask import current_app, has_request_context, request
 from flask.views import http_method_funcs
 
-from .._calls.wrappers import MARKS, reachable
+from .._calls.call import current_call
 from .._definition import Definition, Effect, Scope, define
+from .._registry import registry_of
+from .._source import is_undecorated
+from .call import ViewCall
 from .form_part import FormPart
 from .parts import ModelPart, Part, is_described
 from .readers.model import ModelReader
 
 V = TypeVar("V", bound=Callable[..., Any])
 
+#: The attribute in which ``expose`` leaves its marks. ``functools.wraps`` passes it on.
+MARKS = "_webmcp_exposed"
 #: A page's script may not set these, or they are the runtime's to set.
 _RESERVED_HEADER = re.compile(
     r"x-webmcp-.*|sec-.*|proxy-.*|content-(type|length)|cookie|host|origin|referer", re.IGNORECASE
@@ -39,6 +47,10 @@ class Mark:
     from_page: tuple[str, ...]
     params: Mapping[str, object]
     headers: Mapping[str, str]
+    #: Whether the view that bears this mark leads to the gate. If not, the gate stands outside it.
+    has_gate: bool = False
+    #: Whether ``expose`` was given the view itself, so that no decorator runs after the gate.
+    is_innermost: bool
 
 
 def expose(
@@ -73,6 +85,7 @@ def expose(
         def create(): ...
 
     The input is the rule's URL variables and the fields of ``query`` and of ``json`` or ``form``.
+    The decorators above this one run before the input is read, and those below it afterwards.
     The options that are not listed here are those of :func:`tool`.
 
     :param form: A pydantic model, a marshmallow schema, a WTForms class, or a function that makes
@@ -91,7 +104,7 @@ def expose(
     :param confirm: Takes, by name, any of the input's values, and gives the text to confirm.
     """
 
-    def leave_mark(view: V) -> V:
+    def decorate(view: V) -> V:
         if not isinstance(getattr(view, "__dict__", None), Mapping) or hasattr(view, "__self__"):
             raise TypeError(f"{view!r} cannot be marked. Use expose_endpoint(app, endpoint, ...).")
         tool = define(
@@ -118,31 +131,84 @@ def expose(
             from_page=(from_page,) if isinstance(from_page, str) else tuple(from_page),
             params=dict(params or {}),
             headers=dict(headers or {}),
+            is_innermost=_is_view_itself(view),
         )
         if mistake := _mistake(mark):
             raise ValueError(f"The tool {tool.name!r} {mistake}")
         _check_html_options(mark)
-        # This is a new dict, because functools.wraps shares the old one with a view's wrappers.
-        setattr(view, MARKS, {**vars(view).get(MARKS, {}), tool.name: mark})
-        return view
+        # A route below this decorator has registered the view as it is, so that is marked too.
+        _leave_mark(view, mark)
+        if isinstance(view, type):
+            return view
+        return cast(V, _leave_mark(_behind_gate(view, tool), replace(mark, has_gate=True)))
 
-    return leave_mark
+    return decorate
 
 
 def marks_on(view: Any) -> Iterator[tuple[Mark, str | None]]:
     """A view's marks, each with the HTTP method that it is for, if that is known."""
-    holders: list[tuple[Any, str | None]] = [(inner, None) for inner in reachable(view)]
+    holders: list[tuple[Any, str | None]] = [(view, None)]
     if (view_class := getattr(view, "view_class", None)) is not None:
-        holders.append((view_class, None))
-        for name in ("dispatch_request", *sorted(http_method_funcs)):
-            verb = name.upper() if name in http_method_funcs else None
-            holders.extend((inner, verb) for inner in reachable(getattr(view_class, name, None)))
+        holders += [(view_class, None), (view_class.dispatch_request, None)]
+        holders += [(getattr(view_class, n, None), n.upper()) for n in sorted(http_method_funcs)]
     seen = set()
     for holder, verb in holders:
-        for name, mark in getattr(holder, "__dict__", {}).get(MARKS, {}).items():
+        marked = inspect.unwrap(holder, stop=lambda inner: hasattr(inner, MARKS))
+        for name, mark in getattr(marked, MARKS, {}).items():
             if name not in seen:
                 seen.add(name)
                 yield mark, mark.method or verb
+
+
+def _leave_mark(view: V, mark: Mark) -> V:
+    # This is a new dict, because functools.wraps shares the old one with a view's wrappers.
+    setattr(view, MARKS, {**getattr(view, MARKS, {}), mark.tool.name: mark})
+    return view
+
+
+def _is_view_itself(view: Any) -> bool:
+    """Whether no decorator stands below, apart from another ``expose``."""
+    inner = inspect.unwrap(view, stop=lambda f: getattr(f, "_webmcp_gate", None) is not f)
+    return is_undecorated(inner)
+
+
+def _behind_gate(view: Callable[..., Any], tool: Definition) -> Callable[..., Any]:
+    """Wrap a view so that a call of this tool passes the gate first. People go straight on."""
+
+    @functools.cache
+    def report_if_lost() -> None:
+        if tool.name not in registry_of(current_app).by_name:
+            current_app.logger.error(
+                "The tool %r is not offered, because a decorator of %r hides it. Give that"
+                " decorator 'functools.wraps', or put '@expose' above it.",
+                tool.name,
+                request.endpoint,
+            )
+
+    def own_call() -> ViewCall | None:
+        if isinstance(call := current_call(), ViewCall) and call.has_gate_at(tool):
+            call.enter()
+            return call
+        if has_request_context() and registry_of(current_app).is_complete:
+            report_if_lost()
+        return None
+
+    def gated(*args: Any, **kwargs: Any) -> Any:
+        call = own_call()
+        return view(*args, **kwargs) if call is None else call.watch(view, *args, **kwargs)
+
+    async def gated_async(*args: Any, **kwargs: Any) -> Any:
+        call = own_call()
+        try:
+            return await view(*args, **kwargs)
+        except Exception as error:
+            if call is not None:
+                call.note_error(error)
+            raise
+
+    wrapper = functools.wraps(view)(gated_async if inspect.iscoroutinefunction(view) else gated)
+    vars(wrapper)["_webmcp_gate"] = wrapper
+    return wrapper
 
 
 def _method_name(view: Any) -> str | None:

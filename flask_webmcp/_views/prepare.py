@@ -20,8 +20,7 @@ from .. import _wire
 from .._calls import errors, gate
 from .._calls.body import read_json
 from .._calls.call import Answered, Call
-from .._calls.wrappers import View, wrap_innermost
-from .._envelope import Json, failure, invalid, step
+from .._envelope import Json, failure, step
 from .._registry import Absent
 from .._schema import Rejected, parse
 from .call import own_path, turned_away
@@ -59,10 +58,7 @@ class _Step(Call):
 class Preparation(_Step):
     """The request to our own route."""
 
-    def gated(self, view: View) -> View:
-        return lambda **route_values: self._prepare()
-
-    def _prepare(self) -> NoReturn:
+    def before_view(self) -> NoReturn:
         view, sent = self.view, read_json(self.request)
         try:
             url, url_values = self._locate(sent)
@@ -130,41 +126,11 @@ class Preparation(_Step):
 
 
 class GuardedPreparation(_Step):
-    """The request to the view's URL. It goes no further than the gate."""
+    """The request to the view's URL. It stops after the ``before_request`` functions."""
 
-    _rejected: Rejected | None = None
-
-    def gated(self, view: View) -> View:
-        def instead_of_body(*args: Any, **kwargs: Any) -> None:
-            self.watch(self._prepare)
-
-        def run(*args: Any, **kwargs: Any) -> Any:
-            # A decorator may count each request, so the decorators run only if they must: before
-            # a form function, which may load a record, and before any failure is reported.
-            has_function = self.view.wtforms is not None and self.view.wtforms.has_function
-            if not has_function and self.is_surely_offered():
-                self._try_to_prepare()
-            guarded = wrap_innermost(view, self.request.method, lambda body: instead_of_body)
-            return self.app.ensure_sync(guarded)(*args, **kwargs)
-
-        return run
-
-    def interpret(self, response: Response, failed: Json | None) -> Json:
-        """A decorator that reads the input, or a cache, may answer without being a guard."""
-        envelope = super().interpret(response, failed)
-        is_guard = envelope["status"] not in ("invalid_input", "failed")
-        return envelope if is_guard or self._rejected is None else invalid(self._rejected.fields)
-
-    def _try_to_prepare(self) -> None:
-        try:
-            self._prepare()
-        except Answered:
-            raise
-        except Exception as error:
-            # It happens again beneath the decorators, if they let the request through.
-            self._rejected = error if isinstance(error, Rejected) else None
-
-    def _prepare(self) -> NoReturn:
+    def before_view(self) -> NoReturn:
+        if not self.is_surely_offered():
+            raise Answered(failure("forbidden"))
         gate.check_offered(self)
         carried = self.request.headers.get(_wire.INPUT)
         sent = read_json(self.request) if carried is None else parse(unquote(carried).encode())

@@ -48,8 +48,6 @@ class FormCall(ViewCall):
         effect: Effect = "read_only" if request.method == "GET" else "write"
         super().__init__(app, Definition(name=marker.name, effect=effect), request)
         self._fields = marker.fields
-        # The reply is read after the after_request functions, so they must not compress it.
-        request.environ.pop("HTTP_ACCEPT_ENCODING", None)
 
     def pass_gate(self) -> None:
         gate.check_offered(self)

@@ -12,13 +12,15 @@ from flask_login import current_user, login_required
 from flask_wtf import CSRFProtect
 from flask_wtf.csrf import generate_csrf
 
-from flask_webmcp import WebMCP, _wire, expose
+from flask_webmcp import WebMCP, _wire, expose, expose_endpoint
+from tests.guards import SHAPES
 from tests.support import add_login
 
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 DISPATCHED = ["GET", "POST", "PUT", "PATCH", "DELETE"]
-KINDS = ["function", "class", "method", "async", "static"]
+KINDS = ["function", "class", "method", "async", "static", "endpoint"]
 GUARDS = ["decorator", "View.decorators", "before_request", "dispatch_request", "identity"]
+GUARDS += list(SHAPES)
 SECRET = "for-members-only"
 FORM = quote('{"name":"x","fields":{}}')
 
@@ -70,7 +72,7 @@ def make_view(kind, body, guard, folder):
         async def view():
             return body()
 
-    elif kind == "function":
+    elif kind in ("function", "endpoint"):
         view = body
     else:
         base, names = (MethodView, DISPATCHED) if kind == "method" else (View, ["dispatch_request"])
@@ -78,6 +80,8 @@ def make_view(kind, body, guard, folder):
         if guard == "View.decorators":
             members["decorators"] = [login_required]
         view = type("It", (base,), members).as_view("it")
+    if guard in SHAPES:
+        return SHAPES[guard](members_only)(view)
     return login_required(view) if guard == "decorator" else view
 
 
@@ -109,10 +113,13 @@ def create_app(kind, guard, folder):
     if guard == "before_request":
         private.before_request(members_only)
     view = make_view(kind, body, guard, folder)
-    private.add_url_rule("/it", "it", view, methods=DISPATCHED)
     # The view is a tool for this method, and no tool for the others.
-    expose(effect="write", name="it", method="PUT", description="Do it.")(view)
+    options = {"effect": "write", "name": "it", "method": "PUT", "description": "Do it."}
+    view = view if kind == "endpoint" else expose(**options)(view)
+    private.add_url_rule("/it", "it", view, methods=DISPATCHED)
     app.register_blueprint(private)
+    if kind == "endpoint":
+        expose_endpoint(app, "private.it", **options)
     guarded_views = [app.view_functions[name] for name in ("private.it", "private.static")]
     return app
 
@@ -124,7 +131,8 @@ def create_app(kind, guard, folder):
         (kind, guard)
         for kind, guard in itertools.product(KINDS, GUARDS)
         if guard != "View.decorators" or kind in ("class", "method")
-        if guard != "identity" or kind == "function"
+        if guard != "identity" or kind in ("function", "endpoint")
+        if guard not in SHAPES or kind == "endpoint"
     ],
 )
 def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path):

@@ -120,11 +120,11 @@ def test_tool_client_keeps_the_id_until_the_outcome_is_known(app, offer, ran, to
 
 
 def test_middleware_that_runs_the_app_lazily(bare_app, ran):
-    bare_app.wsgi_app = middleware = DebuggedApplication(bare_app.wsgi_app)
+    bare_app.wsgi_app = DebuggedApplication(bare_app.wsgi_app)
     WebMCP(bare_app)
     tool(bare_app, effect="write", name="order", description="Order.")(lambda: ran.append(1))
     answers = [post(bare_app.test_client(), "order", id="1").json["status"] for _ in "12"]
-    assert (answers, ran, bare_app.wsgi_app) == (["ok", "ok"], [1], middleware)
+    assert (answers, ran) == (["ok", "ok"], [1])
 
 
 @pytest.mark.parametrize(("kind", "code"), [("function", 200), ("view", 500)])

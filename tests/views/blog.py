@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from wtforms import BooleanField, StringField, SubmitField, ValidationError
 from wtforms.validators import DataRequired, Length
 
-from flask_webmcp import WebMCP, expose
+from flask_webmcp import WebMCP, expose, expose_endpoint
 from tests.support import html
 
 FLASHES = "{{ get_flashed_messages() | join(' ') }}"
@@ -133,14 +133,16 @@ def create_app(instance_path):
     app.register_blueprint(blog)
 
     WebMCP(app)
-    views = app.view_functions
-    expose(effect="write", form=Post, description="Publish a post.")(views["blog.create"])
-    expose(effect="write", form=CommentForm, description="Comment.")(views["blog.comment"])
-    expose(effect="read_only", query=Search, description="Search.")(views["blog.search"])
-    expose(effect="write", scope="site", description="Log out.")(views["auth.logout"])
-    expose(
+    offer = functools.partial(expose_endpoint, app, effect="write")
+    offer("blog.create", form=Post, description="Publish a post.")
+    offer("blog.comment", form=CommentForm, description="Comment.")
+    offer("blog.search", effect="read_only", query=Search, description="Search.")
+    offer("auth.logout", scope="site", description="Log out.")
+    offer(
+        "blog.delete",
         effect="consequential",
         description="Delete a post.",
+        decorators=[login_required],
         confirm=lambda id: f"Delete post {id}?",
-    )(views["blog.delete"])
+    )
     return app

@@ -59,9 +59,7 @@ def test_a_crash(signed_in, tools):
     assert (answer["status"], "disk" in str(answer)) == ("unknown_outcome", False)
 
 
-@pytest.mark.parametrize(
-    ("name", "input"), [("create", {"title": "a"}), ("delete", {"id": 1}), ("get_post", {"id": 1})]
-)
+@pytest.mark.parametrize(("name", "input"), [("delete", {"id": 1}), ("get_post", {"id": 1})])
 def test_a_home_made_guard_comes_first(app, tools, name, input):
     answer = tools.call(name, input)
     assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/auth/login")

@@ -143,7 +143,13 @@ def test_the_page_is_behind_its_guards(app, edit, posted, tools):
 def test_the_person_confirms_the_change_and_keeps_their_flashes(edit, posted, client, tools):
     asked = []
     page = lambda: html("{{ get_flashed_messages() }}" + FORMS)  # noqa: E731
-    edit(page, effect="consequential", confirm=lambda title, body: asked.append((title, body)))
+    guards = {"decorators": [lambda gate: lambda: gate()]}
+    edit(
+        page,
+        effect="consequential",
+        confirm=lambda title, body: asked.append((title, body)),
+        **guards,
+    )
     with client.session_transaction() as stored:
         stored["_flashes"] = [("message", "Welcome.")]
     assert tools.call("it", {"title": "New"}, confirm=True)["status"] == "ok"

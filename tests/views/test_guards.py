@@ -1,19 +1,22 @@
-"""A view's guards come before its input is judged and before the person is asked."""
+"""A view runs as the app wrote it, or not at all, and ``confirm`` never comes before its guards."""
 
 import functools
 import logging
 
 import pytest
-from flask import Blueprint, abort, g, request, session
+from flask import Blueprint, abort, g, redirect, request, session
 from flask.views import MethodView, View
 from flask_limiter import Limiter
 from flask_login import current_user, login_required
 from flask_wtf import FlaskForm
 from pydantic import BaseModel
-from wtforms import IntegerField, SelectField, StringField
+from wtforms import IntegerField
 
 from flask_webmcp import expose, expose_endpoint
-from tests.support import add_login, add_page
+from tests.guards import SHAPES, WITH_WRAPS, plain, without_wraps
+from tests.support import add_login, add_page, html
+
+IT = {"name": "it", "description": "Go."}
 
 
 class Amount(BaseModel):
@@ -24,141 +27,270 @@ class AmountForm(FlaskForm):
     amount = IntegerField("Amount")
 
 
-@pytest.mark.parametrize(
-    "options",
-    [
-        {"form": AmountForm},
-        {"form": lambda: AmountForm()},
-        {"form": Amount},
-        {"json": Amount},
-        {"query": Amount, "effect": "read_only"},
-    ],
-    ids=["WTForms", "function", "form", "json", "query"],
-)
-def test_a_visitor_with_bad_input_is_told_to_sign_in(app, offer, client, tools, options):
-    add_login(app)
-    offer(login_required(lambda: pytest.fail("It ran.")), **{"effect": "write", **options})
-    assert tools.call("it", {"amount": "x"})["status"] == "unauthenticated"
-    client.get("/login?as=someone")
-    assert list(tools.call("it", {"amount": "x"})["fields"]) == ["amount"]
-
-
-def test_a_decorators_limit_counts_a_call_once(app, offer, tools):
-    limiter = Limiter(lambda: "all", app=app, storage_uri="memory://")
-    offer(limiter.limit("1/hour")(lambda: {}), effect="write", form=AmountForm)
-    assert [tools.call("it", {"amount": 1})["status"] for _ in "12"] == ["ok", "rate_limited"]
-
-
 def check_member():
     if not session.get("member"):
         abort(403)
 
 
-class Guard:
-    """A class-based decorator that keeps a count."""
-
-    def __init__(self, view):
-        functools.update_wrapper(self, view)
-        self.view, self.count = view, 0
-
-    def __call__(self, *args, **kwargs):
-        self.count += 1
-        check_member()
-        return self.view(*args, **kwargs)
+def join(client):
+    with client.session_transaction() as stored:
+        stored["member"] = True
 
 
-class GuardedView(MethodView):
-    def dispatch_request(self, **values):
-        check_member()
-        return super().dispatch_request(**values)
+@pytest.fixture
+def ran():
+    return []
 
 
-class KeepsItsMethod(MethodView):
-    def __init__(self):
-        self.actions = {"POST": self.post}
+@pytest.fixture(params=["above", "below", "endpoint", "route below"])
+def place(request, app, ran):
+    """``place(guard, ...)`` exposes a guarded view in one of the ways that there are."""
 
-    def dispatch_request(self):
-        check_member()
-        return self.actions[request.method]()
+    def place(guard, **options):
+        def view():
+            ran.append(1)
+            return {"runs": len(ran)}
+
+        route, mark = app.post("/it", endpoint="it"), expose(**IT, **options)
+        match request.param:
+            case "above":
+                route(mark(guard(view)))
+            case "below" if not hasattr(guard(view), "__wrapped__"):
+                route(mark(guard(view)))  # Such a guard would hide the tool. That is tested below.
+            case "below":
+                route(guard(mark(view)))
+            case "route below":
+                mark(route(guard(view)))
+            case "endpoint":
+                route(guard(view))
+                expose_endpoint(app, "it", **IT, **options)
+
+    return place
 
 
-def recursive(view):
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_every_shape_of_guard_refuses_and_every_write_is_confirmed_and_runs_once(
+    place, shape, client, tools, ran
+):
+    place(shape(check_member), effect="consequential")
+    assert (tools.call("it", confirm=True)["status"], ran) == ("forbidden", [])
+    join(client)
+    assert (tools.call("it")["status"], ran) == ("declined", [])
+
+    headers = {"X-WebMCP-Tool": "it", "X-WebMCP-Call": "1"}
+    approval = client.post("/it", headers=headers).json["_page"]["confirm"]["approval"]
+    headers["X-WebMCP-Approval"] = approval
+    assert [client.post("/it", headers=headers).json["data"] for _ in "12"] == [{"runs": 1}] * 2
+
+
+def throttle_on_wrapper(view):
     @functools.wraps(view)
-    def wrapper(checked=False):
-        return view() if checked else check_member() or wrapper(True)
+    def wrapper():
+        if wrapper.last:
+            abort(429)
+        wrapper.last = True
+        return view()
 
+    wrapper.last = False
     return wrapper
 
 
-def without_wraps(view):
+def throttle_by_function(view):
+    last = {}
+
+    @functools.wraps(view)
     def wrapper():
-        check_member()
+        if last.get(view):
+            abort(429)
+        last[view] = True
         return view()
 
     return wrapper
 
 
-def through_partial(view):
-    return functools.wraps(view)(functools.partial(lambda inner: check_member() or inner(), view))
+@pytest.mark.parametrize("throttle", [throttle_on_wrapper, throttle_by_function])
+def test_a_throttle_counts_calls_as_it_counts_a_persons_requests(place, throttle, client, tools):
+    place(throttle, effect="write")
+    assert [tools.call("it")["status"] for _ in range(5)] == ["ok"] + ["rate_limited"] * 4
+    assert client.post("/it").status_code == 429
 
 
-def method_view(base, method, **members):
-    return type("It", (base,), {"post": method, **members}).as_view("it")
+def test_a_decorators_limit_counts_a_form_call_once(app, offer, tools):
+    limiter = Limiter(lambda: "all", app=app, storage_uri="memory://")
+    offer(limiter.limit("1/hour")(lambda: {}), effect="write", form=AmountForm, methods=["POST"])
+    assert [tools.call("it", {"amount": 1})["status"] for _ in "12"] == ["ok", "rate_limited"]
 
 
-GUARDED = {
-    "dispatch_request": lambda mark: method_view(GuardedView, mark(lambda self: {})),
-    "one instance": lambda mark: method_view(
-        GuardedView, mark(lambda self: {}), init_every_request=False
-    ),
-    "kept in __init__": lambda mark: method_view(KeepsItsMethod, mark(lambda self: {})),
-    "calls itself": lambda mark: recursive(mark(lambda: {})),
-    "without wraps": lambda mark: without_wraps(mark(lambda: {})),
-    "partial": lambda mark: through_partial(mark(lambda: {})),
-}
+def test_a_declined_call_runs_nothing_of_a_view_that_calls_its_namesake(app, tools, ran):
+    def make_service():
+        def cancel_order():
+            ran.append("cancelled")
+
+        return cancel_order
+
+    service = make_service()
+
+    @app.post("/cancel")
+    @expose(effect="consequential", description="Cancel.")
+    def cancel_order():
+        ran.append("refunded")
+        service()
+        return {}
+
+    assert (tools.call("cancel_order")["status"], ran) == ("declined", [])
+    tools.call("cancel_order", confirm=True)
+    assert ran == ["refunded", "cancelled"]
 
 
-@pytest.mark.parametrize("make", GUARDED.values(), ids=GUARDED)
-def test_the_guard_comes_before_confirm(app, client, tools, make):
-    asked = []
-    mark = expose(
-        effect="consequential", name="it", description="Go.", confirm=lambda: asked.append(1)
-    )
-    app.add_url_rule("/it", "it", make(mark), methods=["POST"])
-    assert (tools.call("it", confirm=True)["status"], asked) == ("forbidden", [])
-    with client.session_transaction() as stored:
-        stored["member"] = True
-    assert (tools.call("it")["status"], asked) == ("declined", [1])
+def test_a_view_that_ends_with_an_exposed_one_is_no_tool(app, client, tools, ran):
+    @app.get("/list")
+    @expose(effect="read_only", description="List.")
+    def index():
+        return [len(ran)]
+
+    @app.post("/add")
+    def add():
+        ran.append(1)
+        return index()
+
+    assert [tool["name"] for tool in tools.tools()] == ["index"]
+    assert (tools.call("index")["data"], client.post("/add").json) == ([0], [1])
+    marked = client.post("/add", headers={"X-WebMCP-Tool": "index"})
+    assert (marked.json["status"], ran) == ("not_found", [1])
+
+
+@pytest.mark.parametrize("shape", WITH_WRAPS.values(), ids=WITH_WRAPS)
+def test_the_decorators_above_expose_run_before_confirm(app, client, tools, ran, shape):
+    @app.post("/it")
+    @shape(check_member)
+    @expose(effect="consequential", **IT, confirm=lambda: ran.append("asked"))
+    def view():
+        return {}
+
+    assert (tools.call("it", confirm=True)["status"], ran) == ("forbidden", [])
+    join(client)
+    assert (tools.call("it")["status"], ran) == ("declined", ["asked"])
     assert tools.call("it", confirm=True)["status"] == "ok"
 
 
-def test_a_class_based_decorator_keeps_one_count_for_people_and_agents(offer, client, tools):
-    offer(guard := Guard(lambda: {}))
-    client.get("/it")
-    tools.call("it")
-    assert guard.count == 2
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_decorators_of_an_endpoint_run_before_confirm_and_not_for_people(
+    offer, client, tools, ran, shape
+):
+    options = {"confirm": lambda: ran.append("asked"), "decorators": [shape(check_member)]}
+    offer(lambda: ran.append("ran") or {}, effect="consequential", **options)
+    assert (tools.call("it", confirm=True)["status"], ran) == ("forbidden", [])
+    assert (client.post("/it").status_code, ran) == (200, ["ran"])
+    join(client)
+    assert tools.call("it", confirm=True)["status"] == "ok"
+    assert ran == ["ran", "asked", "asked", "ran"]
 
 
-class SelfGuarded(View):
+@pytest.mark.parametrize("reply", [None, "", ("", 200), redirect("/")])
+def test_a_decorator_of_an_endpoint_that_skips_the_gate_skips_the_view(offer, tools, ran, reply):
+    offer(lambda: ran.append(1), effect="consequential", decorators=[lambda gate: lambda: reply])
+    assert tools.call("it", confirm=True)["status"] != "ok"
+    assert ran == []
+
+
+def test_a_decorator_of_an_endpoint_that_only_marks_is_refused(offer):
+    with pytest.raises(TypeError, match="only marks a function"):
+        offer(lambda: {}, decorators=[lambda view: setattr(view, "admin_only", True) or view])
+
+
+def test_a_limit_on_an_endpoints_tool_is_none_on_people(app, offer, client, tools):
+    limiter = Limiter(lambda: "all", app=app, storage_uri="memory://")
+    offer(lambda: [1], decorators=[limiter.limit("1/hour")])
+    assert [tools.call("it")["status"] for _ in "12"] == ["ok", "rate_limited"]
+    assert [client.get("/it").status_code for _ in "12"] == [200, 200]
+
+
+@pytest.mark.parametrize("one_instance", [False, True])
+def test_a_classs_own_guard_runs_before_confirm(app, client, tools, ran, one_instance):
+    class Guarded(MethodView):
+        init_every_request = not one_instance
+
+        def dispatch_request(self):
+            check_member()
+            return super().dispatch_request()
+
+        @expose(effect="consequential", **IT, confirm=lambda: ran.append("asked"))
+        @expose(effect="write", name="other", description="Go.")
+        def post(self):
+            return {}
+
+    app.add_url_rule("/it", view_func=Guarded.as_view("it"))
+    assert (tools.call("it", confirm=True)["status"], ran) == ("forbidden", [])
+    join(client)
+    assert tools.call("it", confirm=True)["status"] == "ok"
+
+
+UNGUARDED = r"'confirm' function.* before the view's guards\. Write '@expose' directly above"
+
+
+@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
+def test_confirm_above_a_guard_raises(app, client, shape):
+    @app.post("/it")
+    @expose(effect="consequential", **IT, confirm=lambda: "Sure?")
+    @shape(check_member)
+    def view():
+        return {}
+
+    app.testing = True
+    with pytest.raises(TypeError, match=UNGUARDED):
+        client.get("/")
+
+
+def only_marked():
+    return {}
+
+
+def test_confirm_raises_if_the_wrapper_of_expose_is_not_the_one_that_is_routed(app, client):
+    expose(effect="consequential", **IT, confirm=lambda: "Sure?")(only_marked)
+    app.post("/it")(plain(check_member)(only_marked))
+    app.testing = True
+    with pytest.raises(TypeError, match=UNGUARDED):
+        client.get("/")
+
+
+class Plain(View):
     def dispatch_request(self):
-        check_member()
         return {}
 
 
-@pytest.mark.parametrize(
-    "view",
-    [
-        SelfGuarded.as_view("it"),
-        Guard(lambda: {}),
-        method_view(MethodView, lambda self: {}, decorators=[Guard]),
-        method_view(MethodView, Guard(lambda self: {})),
-        functools.cache(lambda: {}),
-    ],
-    ids=["View", "on a function", "View.decorators", "on a method", "C wrapper"],
-)
-def test_set_up_raises_where_the_guard_cannot_come_first(offer, view):
-    with pytest.raises(TypeError, match=r"would run before any guard in .* Move the guard"):
-        offer(view, effect="consequential", methods=["POST"], confirm=lambda: "Sure?")
+@pytest.mark.parametrize("view", [lambda: {}, Plain.as_view("it")], ids=["function", "View"])
+def test_confirm_on_an_endpoint_with_no_guard_before_it_raises(offer, view):
+    with pytest.raises(TypeError, match=UNGUARDED):
+        offer(view, effect="consequential", confirm=lambda: "Sure?")
+
+
+def test_a_guard_without_wraps_above_expose_hides_the_tool_and_the_log_says_so(
+    app, client, tools, caplog
+):
+    app.get("/it")(without_wraps(lambda: None)(expose(effect="read_only", **IT)(lambda: [1])))
+    assert tools.tools() == []
+    assert [client.get("/it").json for _ in "12"] == [[1], [1]]
+    assert ["functools.wraps" in message for message in caplog.messages] == [True]
+
+
+def test_the_decorators_above_expose_run_before_the_input_is_judged(app, client):
+    add_login(app)
+    view = expose(effect="write", json=Amount, **IT)(lambda: pytest.fail("It ran."))
+    app.post("/it")(login_required(view))
+    request = {"json": {"amount": "x"}, "headers": {"X-WebMCP-Tool": "it"}}
+    assert client.post("/it", **request).json["status"] == "unauthenticated"
+    client.get("/login?as=someone")
+    assert list(client.post("/it", **request).json["fields"]) == ["amount"]
+
+
+@pytest.mark.parametrize("reply", [None, ("Members only.", 200), redirect("/join")])
+def test_flask_login_tells_of_its_refusal_whatever_the_reply(app, offer, tools, reply):
+    add_login(app)
+    if reply is not None:
+        app.login_manager.unauthorized_handler(lambda: reply)
+    offer(login_required(lambda: {}), effect="write")
+    answer = tools.call("it")
+    assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/login?next=%2F")
 
 
 def test_when_may_read_what_the_blueprint_loads(app, tools):
@@ -172,46 +304,26 @@ def test_when_may_read_what_the_blueprint_loads(app, tools):
     assert tools.call("item", {"id": "x"}, page="/shop/")["status"] == "invalid_input"
 
 
-def test_no_records_values_are_in_a_schema(app, offer, client, tools):
-    class Profile(FlaskForm):
-        email = StringField("Email")
-        plan = SelectField("Plan", choices=["free", "gold"])
-        seats = IntegerField("Seats", default=1)
-
-    def make():
-        return Profile(email=f"secret{request.view_args['id']}", plan="gold")
-
-    add_page(app, "/posts/<int:id>")
-    offer(lambda id: make().data["email"].split(), "/users/<int:id>", effect="write", form=make)
-    properties = tools.tools("/posts/1")[0]["inputSchema"]["properties"]
-    assert {name: p["default"] for name, p in properties.items() if "default" in p} == {"seats": 1}
-    assert "secret" not in client.get("/users/1", headers={"X-WebMCP-Manifest": ""}).text
-    assert tools.call("it", {"id": 2}, page="/posts/1")["data"] == ["secret2"]
-
-
 def test_a_form_that_needs_a_user_is_absent_quietly(app, offer, client, tools, caplog):
     add_login(app)
     app.config["WEBMCP_INSPECTOR"] = True
-    offer(lambda: {}, effect="write", form=lambda: AmountForm(amount=len(current_user.id)))
+
+    def make():
+        return AmountForm(amount=len(current_user.id))
+
+    offer(lambda: {}, effect="write", form=make, methods=["POST"])
     with caplog.at_level(logging.INFO):
         assert tools.tools() == []
     assert caplog.text == ""
     assert "Its form cannot be made for this page and user" in client.get("/").text
     client.get("/login?as=someone")
-    assert tools.call("it")["status"] == "ok"
+    assert tools.call("it", {"amount": 1})["status"] == "ok"
 
 
-def test_when_may_count_on_the_views_decorators(app, offer, client):
-    add_login(app)
-    offer(login_required(lambda: {}), when=lambda: current_user.id == "admin")
-    headers = {"X-WebMCP-Tool": "it", "X-WebMCP-Step": "prepare"}
-    assert client.get("/it", headers=headers).json["status"] == "unauthenticated"
+def test_a_decorator_that_replaces_every_exception_does_not_swallow_the_question(app, tools):
+    view = expose(effect="consequential", **IT)(lambda: {})
 
-
-def test_a_decorator_that_replaces_every_exception_does_not_swallow_the_question(offer, tools):
-    def view():
-        return {}
-
+    @app.post("/it")
     @functools.wraps(view)
     def wrapper():
         try:
@@ -219,23 +331,52 @@ def test_a_decorator_that_replaces_every_exception_does_not_swallow_the_question
         except Exception as error:
             raise RuntimeError("Gave up.") from error
 
-    offer(wrapper, effect="consequential")
     assert [tools.call("it", confirm=yes)["status"] for yes in (False, True)] == ["declined", "ok"]
 
 
-def test_a_dispatch_of_the_apps_own_reaches_the_gate_and_knows_the_view(app, offer, client, tools):
+def test_a_dispatch_of_the_apps_own_finds_the_very_view(app, offer, client, tools):
     def view():
         return {}
 
     def dispatch_request():
         found = app.view_functions[request.endpoint]
-        if found in {view} and found.needs_member:
+        if found is view:
             check_member()
-        return functools.partial(found)(**request.view_args)
+        return found(**request.view_args)
 
-    view.needs_member, app.dispatch_request = True, dispatch_request
+    app.dispatch_request = dispatch_request
     offer(view, effect="consequential")
-    assert tools.call("it")["status"] == "forbidden"
-    with client.session_transaction() as stored:
-        stored["member"] = True
+    assert tools.call("it", confirm=True)["status"] == "forbidden"
+    join(client)
     assert [tools.call("it", confirm=yes)["status"] for yes in (False, True)] == ["declined", "ok"]
+
+
+class Card(BaseModel):
+    holder: str
+    number: str
+
+
+CARD = {"holder": "Ann", "number": "4111111111111111"}
+
+
+@pytest.mark.parametrize(
+    ("view", "options"),
+    [
+        (lambda: CARD, {}),
+        (lambda: CARD, {"returns": Card}),
+        (lambda: html("<main>{{ holder }} {{ number }}</main>", **CARD), {"text": "main"}),
+        (lambda: html("{{ holder }} {{ number }}", **CARD), {"returns": Card}),
+        (lambda: html("Ann {{ error }}", error=CARD["number"]), {}),
+        (lambda: (f"Ann's card {CARD['number']} has expired.", 409), {}),
+    ],
+    ids=["JSON", "JSON with a model", "text", "template variables", "error variable", "refusal"],
+)
+def test_what_an_after_request_function_masks_stays_masked(app, offer, tools, view, options):
+    @app.after_request
+    def mask(response):
+        response.set_data(response.get_data().replace(CARD["number"].encode(), b"**********"))
+        return response
+
+    offer(view, **options)
+    answer = str(tools.call("it"))
+    assert ("**********" in answer, CARD["number"] in answer) == (True, False)

@@ -9,23 +9,24 @@ from flask_wtf import FlaskForm
 from wtforms import StringField
 from wtforms.validators import NoneOf
 
-from flask_webmcp import WebMCP, set_result
+from flask_webmcp import WebMCP, expose, set_result
 from tests.support import add_login, html
 
 STATUSES = {"success": "ok", "error": "invalid_input", "denied": "forbidden"}
 
 
-def guard(reply):
-    return lambda view: functools.wraps(view)(lambda: reply() or view())
+def add_guarded(app, reply, effect):
+    view = expose(effect=effect, name="it", description="Do it.")(lambda: {})
+    app.route("/it", methods=["GET", "POST"])(functools.wraps(view)(lambda: reply() or view()))
 
 
 @pytest.mark.parametrize("effect", ["read_only", "write"])
 @pytest.mark.parametrize(
     "headers", [{"HX-Redirect": "/login"}, {"HX-Location": '{"path": "/login"}'}]
 )
-def test_a_guard_that_answers_htmx(app, offer, tools, effect, headers):
+def test_a_guard_that_answers_htmx(app, tools, effect, headers):
     add_login(app)
-    offer(guard(lambda: ("", 204, headers))(lambda: {}), effect=effect)
+    add_guarded(app, lambda: ("", 204, headers), effect)
     answer = tools.call("it")
     assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/login")
 
@@ -42,9 +43,9 @@ def test_a_stale_login(app, offer, client, tools):
 
 
 @pytest.mark.parametrize("reply", [redirect("/verify"), ("", 200, {"HX-Redirect": "/verify"})])
-def test_a_redirect_before_the_views_body_is_a_refusal(app, offer, tools, reply):
+def test_a_redirect_before_the_gate_is_a_refusal(app, tools, reply):
     app.config["WEBMCP_FLASH_STATUSES"] = STATUSES
-    offer(guard(lambda: flash("Verify first.", "error") or reply)(lambda: {}), effect="write")
+    add_guarded(app, lambda: flash("Verify first.", "error") or reply, "write")
     answer = tools.call("it")
     assert (answer["status"], answer["location"]) == ("forbidden", "/verify")
     assert answer["messages"] == ["Verify first."]
@@ -64,9 +65,18 @@ def test_a_view_that_flashes_its_forms_errors_and_redirects(offer, tools):
             flash_errors(form.errors)
         return redirect("/")
 
-    offer(view, effect="write", form=Form)
-    assert tools.call("it", {"name": "taken"})["fields"] == {"name": "That name is taken."}
-    assert tools.call("it", {"name": "free"})["status"] == "submitted"
+    offer(view, effect="write", form=Form, methods=["POST"])
+    answer = tools.call("it", {"name": "taken"})
+    assert answer["status"] == "submitted"
+    assert answer["messages"] == ["Error in name: That name is taken."]
+
+
+@pytest.mark.parametrize(
+    ("location", "status"), [("/login", "submitted"), ("/login?next=/it", "unauthenticated")]
+)
+def test_a_writes_redirect_after_the_gate_may_be_the_views_own(offer, tools, location, status):
+    offer(lambda: redirect(location), effect="write")
+    assert tools.call("it")["status"] == status
 
 
 @pytest.mark.parametrize(

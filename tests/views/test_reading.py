@@ -9,7 +9,7 @@ import pytest
 from flask import flash, redirect, render_template_string, stream_template_string
 from pydantic import BaseModel, ConfigDict
 
-from flask_webmcp import WebMCP, expose_endpoint
+from flask_webmcp import WebMCP, expose, expose_endpoint
 from flask_webmcp.testing import ToolClient
 from tests.apps import common
 from tests.support import html
@@ -136,10 +136,9 @@ def test_text_knows_optional_end_tags_code_and_hidden_matches(offer, tools):
     assert tools.call("it")["data"] == "- 1\n- 2\n\n```\na\n\n\nb\n```"
 
 
-def test_a_page_that_a_decorator_renders_is_in_doubt(offer, tools):
-    def view(): ...
-
-    offer(functools.wraps(view)(lambda: html("<main>Sign in.</main>") or view()), text="main")
+def test_a_page_that_a_decorator_above_expose_renders_is_in_doubt(app, tools):
+    view = expose(effect="read_only", name="it", description="Read.", text="main")(lambda: "")
+    app.get("/it")(functools.wraps(view)(lambda: html("<main>Sign in.</main>") or view()))
     assert tools.call("it")["status"] == "submitted"
 
 
@@ -151,14 +150,14 @@ class Author(BaseModel):
     ("options", "status"),
     [({"returns": Posts}, "partial"), ({"text": "body"}, "partial"), ({"returns": Author}, "ok")],
 )
-def test_a_pagination_whose_items_alone_reach_the_template(tmp_path, options, status):
+def test_a_pagination_that_reaches_the_template_beside_its_items(tmp_path, options, status):
     app = common.make_app(tmp_path, {})
     WebMCP(app)
 
     @app.get("/")
     def index():
         found = common.db.paginate(common.newest_first(), per_page=2)
-        return html(LOOP, posts=found.items, author="A")
+        return html(LOOP, posts=found.items, pagination=found, author="A")
 
     expose_endpoint(app, "index", effect="read_only", description="List.", **options)
     assert ToolClient(app.test_client()).call("index")["status"] == status

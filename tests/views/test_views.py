@@ -125,7 +125,7 @@ def test_flask_login_guards_on_either_side(app, client, tools, above):
     add_login(app)
     mark = expose(effect="consequential")
     app.post("/erase")(login_required(mark(erase)) if above else mark(login_required(erase)))
-    assert tools.call("erase")["login_url"] == "/login?next=%2F"
+    assert tools.call("erase", confirm=not above)["login_url"] == "/login?next=%2F"
     client.get("/login?as=someone")
     assert tools.call("erase")["status"] == "declined"
     assert tools.call("erase", confirm=True)["data"] == {"erased": True}

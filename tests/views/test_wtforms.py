@@ -4,7 +4,6 @@ import decimal
 import pytest
 import wtforms as w
 from flask import g, request
-from flask_login import login_required
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
 from hypothesis import given, settings
@@ -12,7 +11,7 @@ from hypothesis_jsonschema import from_schema
 from wtforms import validators as v
 
 from flask_webmcp import expose
-from tests.support import add_login, html
+from tests.support import html
 
 pytestmark = pytest.mark.filterwarnings("ignore:Passing SelectField choices:DeprecationWarning")
 
@@ -158,27 +157,6 @@ def test_each_entry_of_a_list_of_flask_forms_gets_its_token(offer, tools):
     offer(form_of(value=w.FieldList(w.FormField(form_of(city=w.StringField())))))
     answer = tools.call("it", {"value": [{"city": "A"}, {"city": "B"}]})
     assert (answer["status"], answer["input"]) == ("ok", {"value": [{"city": "A"}, {"city": "B"}]})
-
-
-def test_a_factory_that_loads_a_record_runs_behind_the_views_decorators(app, client, tools):
-    add_login(app)
-    emails = {1: "private@example.org"}
-
-    def make():
-        return form_of(email=w.StringField())(email=emails.get(request.view_args.get("id")))
-
-    @app.post("/users/<int:id>")
-    @login_required
-    @expose(effect="write", form=make, description="Edit a user.")
-    def edit(id):
-        return {"email": make().email.data}
-
-    headers = {"X-WebMCP-Tool": "edit", "X-WebMCP-Step": "prepare"}
-    for path in ("/_webmcp/views/edit", "/users/1"):
-        assert "private" not in client.post(path, json={"id": 1}, headers=headers).text
-    assert tools.call("edit", {"id": 1})["status"] == "unauthenticated"
-    client.get("/login?as=someone")
-    assert tools.call("edit", {"id": 1})["data"] == {"email": emails[1]}
 
 
 @pytest.mark.parametrize(

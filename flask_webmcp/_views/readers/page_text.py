@@ -34,14 +34,22 @@ def plain_data(response: Response) -> str | None:
     return decoded(response) if is_text and _is_readable(response) else None
 
 
+class Wording:
+    """A page's words. ``in`` finds a text in them, with or without markup inside it."""
+
+    def __init__(self, page: str) -> None:
+        versions = (page, html.unescape(page), html.unescape(_TAG.sub("", page)))
+        self._versions = [" ".join(version.split()) for version in versions]
+
+    def __contains__(self, text: str) -> bool:
+        words = " ".join(text.split())
+        return any(words in version for version in self._versions)
+
+
 def shows(response: Response, text: str) -> bool:
-    """Whether the reply's body holds this text, with or without markup inside it."""
+    """Whether the reply's body holds this text."""
     buffer(response)
-    if not _is_readable(response):
-        return False
-    body, words = decoded(response), " ".join(text.split())
-    versions = (body, html.unescape(body), html.unescape(_TAG.sub("", body)))
-    return any(words in " ".join(version.split()) for version in versions)
+    return _is_readable(response) and text in Wording(decoded(response))
 
 
 def _is_readable(response: Response) -> bool:

@@ -10,7 +10,6 @@ from flask import Response
 from ..._envelope import Json
 from ..._integrations import apiflask, flask_admin, flask_smorest, flask_sqlalchemy
 from . import json_body
-from .view_locals import callers_locals
 
 
 def next_page_of_json(response: Response) -> int | None:
@@ -18,12 +17,11 @@ def next_page_of_json(response: Response) -> int | None:
 
 
 def next_page_of_template(variables: Json, names: Collection[str] | None) -> int | None:
-    """The next page's number, if there is one. Call this while the view is rendering.
+    """The next page's number, if there is one.
 
     :param names: The variables that the agent gets, or ``None`` if it gets the page's text.
     """
-    candidates = (*variables.values(), *callers_locals())
-    paginations = [value for value in candidates if flask_sqlalchemy.is_pagination(value)]
+    paginations = [value for value in variables.values() if flask_sqlalchemy.is_pagination(value)]
     if names is not None:
         given = [variables.get(name) for name in names]
         paginations = [found for found in paginations if any(_shows(v, found) for v in given)]

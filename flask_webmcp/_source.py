@@ -1,0 +1,74 @@
+"""Read which decorators a function's source shows.
+
+A decorator is given the function below it, and learns nothing of those above. Nor can it tell a
+view from a wrapper that lacks ``functools.wraps``. The ``def`` statement shows both.
+"""
+
+from __future__ import annotations
+
+import ast
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+
+def written_decorators(function: Callable[..., Any]) -> list[str]:
+    """The decorators' names, from the top down. There are none if the source is not at hand."""
+    try:
+        source = inspect.getsource(function)
+        # Under "if", an indented definition parses, whatever the indentation of its strings.
+        tree = ast.parse(f"if True:\n{source}" if source[:1].isspace() else source)
+    except (OSError, TypeError, SyntaxError):
+        return []
+    statement = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
+    decorators = getattr(statement, "decorator_list", ())
+    return [ast.unparse(node.func if isinstance(node, ast.Call) else node) for node in decorators]
+
+
+def skipped_decorator(function: Callable[..., Any], ours: Callable[..., Any]) -> str | None:
+    """The name of a decorator that would have no effect on the view that ``ours`` makes.
+
+    That is any which stands above it. It is also one below it that leaves no trace on the function,
+    as that can work only by remembering the function itself.
+    """
+    names = written_decorators(function)
+    is_ours = [_means(name, function, ours) for name in names]
+    # These know a view by its name. Besides, a guard still applies if it misses an exemption.
+    others = [
+        name
+        for name, own in zip(names, is_ours, strict=True)
+        if not own and not name.endswith(".exempt")
+    ]
+    if not any(is_ours):
+        # The app applies ours through a function of its own, which may be any of these.
+        return others[0] if len(others) > 1 + _count_wrappers(function) else None
+    last = max(place for place, own in enumerate(is_ours) if own)
+    if above := [name for name, own in zip(names[:last], is_ours, strict=False) if not own]:
+        return above[0]
+    return others[0] if others and not vars(function) else None
+
+
+def is_undecorated(function: Any) -> bool:
+    """Whether this is surely the function that the app wrote, and no decorator's wrapper."""
+    if not inspect.isfunction(function) or hasattr(function, "__wrapped__"):
+        return False
+    code = function.__code__
+    # A wrapper is defined inside its decorator, and has no decorators of its own.
+    is_nested = "<locals>" in code.co_qualname
+    is_renamed = function.__name__ != code.co_name
+    return not is_renamed and (not is_nested or bool(written_decorators(function)))
+
+
+def _means(name: str, function: Callable[..., Any], decorator: Callable[..., Any]) -> bool:
+    """Whether a name in the function's module is this decorator, or a ``partial`` of it."""
+    first, *rest = name.split(".")
+    module = getattr(inspect.unwrap(function), "__globals__", {})
+    if first not in module:
+        return name.rpartition(".")[2] == decorator.__name__
+    named = functools.reduce(lambda owner, part: getattr(owner, part, None), rest, module[first])
+    return (named.func if isinstance(named, functools.partial) else named) is decorator
+
+
+def _count_wrappers(function: Any) -> int:
+    return 1 + _count_wrappers(function.__wrapped__) if hasattr(function, "__wrapped__") else 0
