@@ -11,9 +11,8 @@ from typing import Any, Literal, get_args
 
 import docstring_parser
 
-from ._envelope import Json
+from ._protocol import Effect, Json, ToolEntry
 
-Effect = Literal["read_only", "write", "consequential"]
 Scope = Literal["blueprint", "site"]
 
 NAME = re.compile(r"[A-Za-z0-9_.-]{1,128}")
@@ -51,14 +50,19 @@ class Definition:
     def label(self) -> str:
         return self.name if self.title is None else str(self.title)
 
-    def describe(self, schema: Json) -> Json:
+    @property
+    def heading(self) -> str:
+        """What a dialog calls the tool. Its name means nothing to a person."""
+        return " ".join(str(self.description if self.title is None else self.title).split())
+
+    def describe(self, schema: Json) -> ToolEntry:
         """Return the tool's entry in a manifest: what ``registerTool`` takes, and its effect."""
         annotations = {"readOnlyHint": self.effect == "read_only"}
         if self.effect == "consequential":
             annotations["consequentialHint"] = True
         if self.untrusted_content:
             annotations["untrustedContentHint"] = True
-        described = {
+        described: ToolEntry = {
             "name": self.name,
             "title": self.label,
             "description": f"{_as_sentence(str(self.description))} {_EFFECTS[self.effect]}",

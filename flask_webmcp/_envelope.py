@@ -1,16 +1,12 @@
-"""The one JSON object that an agent gets, whatever happened.
-
-On the wire it may also hold ``_page``, the instructions for the runtime, which ``_wire`` lists.
-The agent never reads those.
-"""
+"""Make the one JSON object that an agent gets, whatever happened."""
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from pydantic_core import to_json
 
-Json = dict[str, Any]
+from ._protocol import Envelope, Instructions
 
 
 class _Failure(NamedTuple):
@@ -34,23 +30,21 @@ _FAILURES = {
 }
 SUCCESSES = {"ok", "empty", "partial", "submitted"}
 STATUSES = SUCCESSES | _FAILURES.keys()
-_STEPS = {"confirm", "effect", "fields", "next", "send"}
+_STEPS = {"confirm", "effect", "request"}
 _RETRYABLE = {"rate_limited", "unavailable"}
 
 _LARGEST_EXACT = 2**53 - 1
 _DIGITS_AS_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 
 
-def failure(status: str, error: str | None = None, **more: Any) -> Json:
-    return {
-        "status": status,
-        "error": error or _FAILURES[status].error,
-        "retryable": status in _RETRYABLE,
-        **{key: value for key, value in more.items() if value is not None},
-    }
+def failure(status: str, error: str | None = None, **more: Any) -> Envelope:
+    """:param more: Other keys of the envelope. Those that are ``None`` are left out."""
+    said = {"error": error or _FAILURES[status].error, "retryable": status in _RETRYABLE, **more}
+    known = {key: value for key, value in said.items() if value is not None}
+    return cast(Envelope, {"status": status, **known})
 
 
-def invalid(fields: dict[str, str]) -> Json:
+def invalid(fields: dict[str, str]) -> Envelope:
     """``invalid_input`` from messages by path. The path ``""`` is the input as a whole."""
     error = " ".join(
         f"{path}: {_as_clause(message)}" if path else message for path, message in fields.items()
@@ -64,22 +58,17 @@ def _as_clause(message: str) -> str:
     return "g" + message[1:] if message.startswith("Give ") else message
 
 
-def step(**instructions: Any) -> Json:
-    """Tell the runtime which request comes next.
-
-    A runtime from before a deploy may not know the instruction, and then gives this envelope to the
-    agent. That is why it reads as a failure.
-    """
-    outdated = "The page is out of date, so nothing was done. Reload it."
-    return failure("failed", outdated, _page=instructions)
+def step(instructions: Instructions) -> Envelope:
+    """The reply to a request that is not the call's last."""
+    return {"status": "continue", "_page": instructions}
 
 
-def has_next_request(envelope: Json) -> bool:
+def has_next_request(envelope: Envelope) -> bool:
     """Whether the runtime goes on with the call, so that this is not the agent's answer."""
     return not _STEPS.isdisjoint(envelope.get("_page", ()))
 
 
-def http_code(envelope: Json) -> int:
+def http_code(envelope: Envelope) -> int:
     known = _FAILURES.get(envelope["status"])
     return known.code if known and not has_next_request(envelope) else 200
 

@@ -7,11 +7,11 @@ from functools import partial
 from flask import Flask, before_render_template, message_flashed, template_rendered
 
 from . import _cli, _function, _inspector, _settings, _views
+from ._calls.call import note_flash
 from ._calls.dispatch import Dispatcher
-from ._calls.flashes import note_flash
-from ._page import origin_trial, routes
+from ._page import routes
 from ._page.form_helpers import webmcp_form, webmcp_param
-from ._page.script import webmcp_script
+from ._page.manifest import webmcp_script
 from ._registry import registry_of
 
 
@@ -55,7 +55,7 @@ class WebMCP:
             app,
             call_finders=[_function.find_call, _views.find_call],
             page_requests=[routes.refresh_manifest, _views.show_kept_page],
-            page_filters=[origin_trial.add_tokens],
+            page_filters=[routes.add_tokens],
         )
         if app.config["WEBMCP_DECLARATIVE_FORMS"]:
             _add_declarative_forms(dispatcher)
@@ -75,12 +75,8 @@ class WebMCP:
 
 
 def _add_declarative_forms(dispatcher: Dispatcher) -> None:
-    try:
-        from .declarative import _serve, _submission
-    except ImportError as error:
-        raise RuntimeError(
-            "'WEBMCP_DECLARATIVE_FORMS' needs the packages beautifulsoup4, regress and selectolax,"
-            f" and {error.name!r} is missing. Install them."
-        ) from error
+    _settings.require_package("regress", "'WEBMCP_DECLARATIVE_FORMS'")
+    from .declarative import _serve, _submission
+
     dispatcher.call_finders.append(_submission.find_call)
     dispatcher.page_filters.append(_serve.FormAnnouncer(dispatcher.app))

@@ -13,7 +13,7 @@ from flask import Flask
 from werkzeug.routing import Rule
 
 from ._definition import Definition
-from ._envelope import Json
+from ._protocol import InspectorReport, Json, ToolEntry
 from ._store import Store, open_store
 
 
@@ -28,8 +28,8 @@ class Placement:
     tool: Definition
     app: Flask
     endpoint: str
-    #: The result of :meth:`describe` as JSON. The manifest keeps it here if it is constant.
-    described: str | None = field(default=None, init=False)
+    #: The result of :meth:`describe`. The manifest keeps it here if it is constant.
+    described: ToolEntry | None = field(default=None, init=False)
 
     @property
     def blueprint(self) -> str | None:
@@ -60,7 +60,7 @@ class Placement:
     def check(self) -> None:
         """Raise for a mistake that shows only when the app is fully set up."""
 
-    def describe(self) -> Json:
+    def describe(self) -> ToolEntry:
         """The tool's entry in a manifest, without its URL."""
         raise NotImplementedError
 
@@ -91,7 +91,7 @@ class Registry:
         #: Finds the views that ``expose`` has marked, which do not know their app.
         self.find_marked: Callable[[Flask], list[Placement]] = lambda app: []
         #: Gives what the inspector needs to know of a page, or ``None`` while it is off.
-        self.inspect: Callable[[Any], Json | None] = lambda page: None
+        self.inspect: Callable[[Any], InspectorReport | None] = lambda page: None
         self._views_when_completed: int | None = None
         self._completing = threading.RLock()
 

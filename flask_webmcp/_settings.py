@@ -1,8 +1,9 @@
-"""Every setting, with its default. They are read at the moment of use."""
+"""Every setting, with its default, and the packages that they need. They are read at each use."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
+from importlib.util import find_spec
 from typing import Any
 
 from flask import Flask
@@ -60,3 +61,9 @@ def inspector_on(app: Flask) -> bool:
 
 def forms_on(app: Flask) -> bool:
     return bool(app.config["WEBMCP_DECLARATIVE_FORMS"] and app.config["WEBMCP_ENABLED"])
+
+
+def require_package(package: str, needed_for: str, error: type[Exception] = RuntimeError) -> None:
+    """Raise unless a package of one of our extras is installed. This does not import it."""
+    if find_spec(package.replace("-", "_")) is None:
+        raise error(f"{needed_for} needs the package {package!r}. Run: pip install {package}")

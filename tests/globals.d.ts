@@ -3,6 +3,28 @@
 /** An object that came from JSON or from a foreign script, so its keys are not checked. */
 type Json = Record<string, any>;
 
+// The runtime's additions to the types in protocol.d.ts.
+
+/** A manifest's tool, with the manifest's CSRF settings. */
+type Tool = ToolEntry & { csrf?: CsrfSettings };
+/** What sending a request needs to know of its tool. An annotated form has no more than this. */
+type Sender = Pick<Tool, "name" | "effect"> & Partial<Tool>;
+type Outgoing = Omit<NextRequest, "body"> & Pick<RequestInit, "body" | "redirect">;
+/** `settled` says that the write's outcome is final. With `leave`, a form leaves for its reply. */
+type PageOrders = Instructions & { settled?: boolean; leave?: () => void };
+type Reply = Omit<Envelope, "_page"> & {
+  _page?: PageOrders;
+  _onAnswered?: () => void;
+  repeated?: boolean;
+  stale?: boolean;
+};
+
+interface LazyModules {
+  confirm: typeof import("../flask_webmcp/static/confirm/confirm.js");
+  forms: typeof import("../flask_webmcp/static/forms/forms.js");
+  views: typeof import("../flask_webmcp/static/views/views.js");
+}
+
 interface Document {
   modelContext?: Json;
 }
@@ -13,8 +35,8 @@ interface Navigator {
 
 interface Window {
   flaskWebMCP: {
-    tools(): Json[];
-    call(name: string, input?: Json, options?: { signal?: AbortSignal }): Promise<Json>;
+    tools(): Tool[];
+    call(name: string, input?: Json, options?: { signal?: AbortSignal }): Promise<Reply>;
     refresh(): Promise<void>;
   };
   htmx?: Json;

@@ -6,6 +6,8 @@ from flask import render_template_string, request, send_from_directory
 from flask_login import LoginManager, UserMixin, login_user, logout_user
 from jinja2 import DictLoader
 
+from flask_webmcp.declarative._submission import write_header
+
 NODE_MODULES = Path(__file__).parent / "node_modules"
 
 
@@ -63,3 +65,12 @@ def post(client, name, input=None, *, id=None, approval=None, prefix="", headers
 
 def by_name(tools):
     return {tool["name"]: tool for tool in tools}
+
+
+def form_header(name, **fields):
+    """The header that marks an annotated form's request as a call."""
+    return {"X-WebMCP-Form": write_header(name, fields)}
+
+
+#: A template that shows a WTForms form, as ``html(FORM, form=form)``.
+FORM = '<form method="post">{% for field in form %}{{ field() }}{% endfor %}</form>'

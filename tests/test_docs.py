@@ -9,7 +9,7 @@ import pytest
 import flask_webmcp
 from flask_webmcp import declarative, testing
 from flask_webmcp._page.form_helpers import webmcp_form, webmcp_param
-from flask_webmcp._page.script import webmcp_script
+from flask_webmcp._page.manifest import webmcp_script
 from tests.docs import PAGES, blocks
 from tests.servers import ROOT
 

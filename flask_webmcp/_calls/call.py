@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from copy import deepcopy
 from enum import IntEnum
 from time import perf_counter
@@ -13,9 +13,11 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
 from .._definition import Definition
-from .._envelope import Json, invalid
-from .._integrations.flask_internals import current_request
+from .._envelope import invalid
+from .._integrations.flask_internals import current_request, set_waiting_flashes, waiting_flashes
+from .._protocol import Envelope, Instructions, Json, Question
 from .._schema import Rejected
+from .._text import plain_text
 
 ENVIRON_KEY = "flask_webmcp.call"
 
@@ -39,7 +41,7 @@ class Answered(HTTPException):
     pass.
     """
 
-    def __init__(self, envelope: Json) -> None:
+    def __init__(self, envelope: Envelope) -> None:
         # No description, so that a decorator that reports ``str(error)`` gives nothing away.
         super().__init__(response=Response())
         self.envelope = envelope
@@ -53,7 +55,7 @@ class Flash(NamedTuple):
 class PageChange(NamedTuple):
     """What the runtime is to do with the person's page."""
 
-    instructions: Json
+    instructions: Instructions
     #: Whether the person will see the call's flashes, which must then stay in the session.
     shows_flashes: bool = False
 
@@ -67,7 +69,7 @@ class Call:
     #: Whether the developer has declared the tool on the server. If not, anyone may have marked the
     #: request, so the answer must tell no more than the app's reply does.
     is_declared = True
-    #: Whether the request only prepares the call's real request, and so writes nothing.
+    #: Whether the request only prepares the call's real request.
     is_step = False
 
     def __init__(self, app: Flask, tool: Definition, request: Request) -> None:
@@ -75,7 +77,9 @@ class Call:
         self.tool = tool
         self.request = request
         self.started = perf_counter()
-        self.writes = tool.effect != "read_only" and not self.is_step
+        self.writes = tool.effect != "read_only"
+        #: The path of the call's real request.
+        self.path = request.script_root + request.path
         #: The URL's variables and the session as they arrived, before the app changed them.
         self.url_values: Json = dict(request.view_args or ())
         self.session_before: Json = deepcopy(dict(session)) if self.is_view or self.writes else {}
@@ -84,9 +88,9 @@ class Call:
         #: The validated input, with secrets masked.
         self.input: Json | None = None
         #: The extension's own answer, given instead of running the app's code.
-        self.early_answer: Json | None = None
+        self.early_answer: Envelope | None = None
         #: The answer that the app stated. It stands unless something fails afterwards.
-        self.outcome: Json | None = None
+        self.outcome: Envelope | None = None
         #: The exception that decides the answer, and whether no error handler took it.
         self.error: Exception | None = None
         self.crashed = False
@@ -94,7 +98,7 @@ class Call:
         self.needs_sign_in = False
         self.flashes: list[Flash] = []
         #: The final answer, and the HTTP status code that it is sent with.
-        self.envelope: Json | None = None
+        self.envelope: Envelope | None = None
         self.code: int | None = None
         self._when_answered: list[Callable[[], None]] = []
 
@@ -109,7 +113,7 @@ class Call:
         self.input = input
         self.advance(Stage.VALIDATED)
 
-    def state_outcome(self, outcome: Json) -> None:
+    def state_outcome(self, outcome: Envelope) -> None:
         self.outcome = outcome
 
     def note_flash(self, flash: Flash) -> None:
@@ -145,7 +149,7 @@ class Call:
         """Run ``callback`` once the ``after_request`` functions are done."""
         self._when_answered.append(callback)
 
-    def close(self, envelope: Json, code: int) -> None:
+    def close(self, envelope: Envelope, code: int) -> None:
         self.envelope, self.code = envelope, code
         for callback in self._when_answered:
             callback()
@@ -156,25 +160,26 @@ class Call:
         """Runs after the ``before_request`` functions. ``None`` lets Flask go on to the view."""
         return None
 
-    def input_to_confirm(self) -> Json:
-        """The values that the default confirmation lists."""
-        return self.input or {}
+    @property
+    def is_body_input(self) -> bool:
+        """Whether our limit on input applies to the body. If not, the app's own limit does."""
+        return True
 
-    def labels(self) -> Mapping[str, str]:
-        """What people call the parameters, where the app says so."""
-        return {}
+    def question(self) -> Question | None:
+        """What the person is to confirm. ``None`` if an earlier request has asked them."""
+        raise NotImplementedError
 
-    def interpret(self, response: Response, failed: Json | None) -> Json:
+    def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
         """The envelope for the app's reply. ``failed`` is what its exception or code shows."""
         raise NotImplementedError
 
-    def page_change(self, response: Response, envelope: Json) -> PageChange:
+    def page_change(self, response: Response, envelope: Envelope) -> PageChange:
         return PageChange(envelope.get("_page", {}))
 
     def note_reply(self, reply: Response) -> None:
         """See a view's reply before the ``after_request`` functions can change it."""
 
-    def redacted(self, envelope: Json, response: Response) -> Json:
+    def redacted(self, envelope: Envelope, response: Response) -> Envelope:
         """The envelope without what those functions have taken out of the reply."""
         return envelope
 
@@ -193,3 +198,27 @@ def current_call() -> Call | None:
         return None
     call: Call | None = current_request().environ.get(ENVIRON_KEY)
     return call
+
+
+def note_flash(app: Flask, message: object, category: str, **extra: Any) -> None:
+    """Receives ``message_flashed``."""
+    if (call := current_call()) is not None:
+        call.note_flash(Flash(category, plain_text(message)))
+
+
+def quotable_flashes(call: Call, response: Response) -> list[Flash]:
+    """The flashes that the agent may read. None that holds an exception's text is among them."""
+    error_text = "" if isinstance(call.error, HTTPException | None) else str(call.error)
+    return [
+        flash
+        for flash in call.flashes
+        if not (error_text and error_text in flash.text) and call.may_quote(flash.text, response)
+    ]
+
+
+def withdraw_flashes(call: Call) -> None:
+    """Leave the person only the flashes that were waiting for them before the call."""
+    if call.rendered_page:
+        set_waiting_flashes(waiting_flashes(call.session_before))
+    elif call.flashes:
+        set_waiting_flashes(waiting_flashes()[: -len(call.flashes)])

@@ -7,62 +7,65 @@ from __future__ import annotations
 
 import hmac
 import json
+import re
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NoReturn
 
-from .._envelope import Json, failure
-from .._integrations import flask_babel
+from .._envelope import failure
+from .._protocol import Json, Question, Row
 from .._store import Store, StoreError
-from .._store.digest import fingerprint, key_for
+from .._store.base import fingerprint, key_for
 from .call import Answered, Call
 
 #: This is longer than the dialog waits for the person.
 SECONDS_VALID = 300
+_END_OF_SENTENCE = re.compile(r"(?<=\w{2})\.(?: (?=[A-Z]).*)?$", re.DOTALL)
 
 
-def question_for(call: Call, arguments: Json) -> Json:
-    """What the dialog shows: the tool's own text, or else a row for each parameter."""
-    if call.tool.confirm is not None:
-        return {"text": str(call.app.ensure_sync(call.tool.confirm)(**arguments))}
-    values = {name: value for name, value in call.input_to_confirm().items() if value is not None}
+def question_for(call: Call, arguments: Json, values: Json, labels: Mapping[str, str]) -> Question:
+    """What the dialog shows: the tool's own text, or else its description and a row for each value.
+
+    :param arguments: What the tool's ``confirm`` function takes.
+    """
+    tool = call.tool
+    if tool.confirm is not None:
+        return {"text": str(call.app.ensure_sync(tool.confirm)(**arguments))}
+    values = {name: value for name, value in values.items() if value is not None}
     lines = [f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in values.items()]
-    labels = call.labels()
+    rows = [Row(label=labels.get(name) or name, value=value) for name, value in values.items()]
+    question = Question(text="\n".join([tool.label, *lines]), title=tool.heading, rows=rows)
+    return question if tool.title is None else {**question, "description": str(tool.description)}
+
+
+def labels_in(schema: Json) -> dict[str, str]:
+    """What to call each property: its title, or the first sentence of its description."""
     return {
-        "text": "\n".join([call.tool.label, *lines]),
-        "title": call.tool.label,
-        "rows": [{"label": labels.get(name) or name, "value": values[name]} for name in values],
+        name: str(field.get("title") or _END_OF_SENTENCE.sub("", str(field.get("description", ""))))
+        for name, field in schema.get("properties", {}).items()
     }
 
 
-def titles_in(schema: Json) -> dict[str, str]:
-    """The titles that the app gave to an object's properties."""
-    properties = schema.get("properties", {})
-    return {name: str(field["title"]) for name, field in properties.items() if "title" in field}
-
-
-def ask(call: Call, store: Store, question: Json, facts: Callable[[], object]) -> NoReturn:
-    """Answer with the question. A client that cannot show it reads the answer as declined."""
+def issue(call: Call, store: Store, text: str | None, facts: Callable[[], object]) -> str:
     approval = secrets.token_urlsafe()
-    key, issued_for = key_for("approval", approval), _bind(approval, question, facts())
+    key, issued_for = key_for("approval", approval), _bind(approval, text, facts())
     store.put(key, issued_for, SECONDS_VALID)
 
     def follow_session() -> None:
         """An ``after_request`` function may have changed the session, and with it the user."""
-        if (current := _bind(approval, question, facts())) != issued_for:
+        if (current := _bind(approval, text, facts())) != issued_for:
             with suppress(StoreError):
                 store.put(key, current, SECONDS_VALID)
 
     call.when_answered(follow_session)
-    dialog = {**question, "approval": approval, "locale": flask_babel.locale()}
-    raise Answered(failure("declined", _page={"confirm": dialog}))
+    return approval
 
 
-def redeem(store: Store, approval: str, question: Json, facts: object) -> bool:
+def redeem(store: Store, approval: str, text: str | None, facts: object) -> bool:
     """Use an approval up, and say whether it was issued for this text, user, tool and input."""
     issued_for = store.take(key_for("approval", approval)) or b""
-    return hmac.compare_digest(issued_for, _bind(approval, question, facts))
+    return hmac.compare_digest(issued_for, _bind(approval, text, facts))
 
 
 def withdraw(store: Store, approval: str) -> NoReturn:
@@ -72,5 +75,5 @@ def withdraw(store: Store, approval: str) -> NoReturn:
     raise Answered(failure("declined"))
 
 
-def _bind(approval: str, question: Json, facts: object) -> bytes:
-    return fingerprint(approval, facts, question["text"]).encode()
+def _bind(approval: str, text: str | None, facts: object) -> bytes:
+    return fingerprint(approval, facts, text).encode()

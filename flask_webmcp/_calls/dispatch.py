@@ -16,14 +16,15 @@ from flask import Flask, Request, Response, got_request_exception
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException
 
-from .. import _wire
-from .._envelope import Json, encode, failure
+from .. import _protocol
+from .._envelope import encode, failure
 from .._integrations import flask_login
 from .._integrations.flask_internals import after_all_others, current_request, set_query_string
+from .._protocol import Envelope
 from .._registry import registry_of
 from . import errors, once, respond
-from .body import refuse_size
 from .call import ENVIRON_KEY, Answered, Call, current_call
+from .gate import refuse_size
 
 #: Gives the call that a request carries, if it is of the kind that this function knows.
 CallFinder = Callable[[Flask, Request], Call | None]
@@ -32,7 +33,7 @@ PageRequest = Callable[[Flask, Request, Callable[[], object]], Response | None]
 #: Adds something to a response for a person.
 PageFilter = Callable[[Flask, Response], None]
 
-_CACHE_BUSTER = re.compile(rf"(^|&){_wire.CACHE_BUSTER}=[^&]*$".encode())
+_CACHE_BUSTER = re.compile(rf"(^|&){_protocol.CACHE_BUSTER}=[^&]*$".encode())
 
 
 class Dispatcher:
@@ -77,7 +78,7 @@ class Dispatcher:
         preprocess = functools.partial(self._preprocess, *context)
         if (call := self._find_call(request)) is not None:
             return self._begin(call, preprocess)
-        if takes_only_calls or _wire.TOOL_KEY in request.environ:
+        if takes_only_calls or _protocol.TOOL_KEY in request.environ:
             return self._reject_unknown_tool(preprocess)
         for answer in self.page_requests:
             if (response := answer(self.app, request, preprocess)) is not None:
@@ -136,19 +137,19 @@ class Dispatcher:
 
 def _is_marked(environ: dict[str, Any]) -> bool:
     return (
-        _wire.TOOL_KEY in environ
-        or _wire.FORM_KEY in environ
-        or _wire.MANIFEST_KEY in environ
-        or _wire.LANDING_COOKIE in environ.get("HTTP_COOKIE", "")
+        _protocol.TOOL_KEY in environ
+        or _protocol.FORM_KEY in environ
+        or _protocol.MANIFEST_KEY in environ
+        or _protocol.LANDING_COOKIE in environ.get("HTTP_COOKIE", "")
     )
 
 
-def _refuse_sender(request: Request) -> Json | None:
-    if not _wire.is_same_origin(request):
+def _refuse_sender(request: Request) -> Envelope | None:
+    if not _protocol.is_same_origin(request):
         return failure("forbidden", "Tools take calls from this site's own pages only.")
     # Another site can send neither our headers nor JSON without asking the server first.
     environ = request.environ
-    if _wire.TOOL_KEY in environ or _wire.FORM_KEY in environ or request.is_json:
+    if _protocol.TOOL_KEY in environ or _protocol.FORM_KEY in environ or request.is_json:
         return None
     return failure("invalid_input", "Send the input as application/json.")
 

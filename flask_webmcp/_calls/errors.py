@@ -8,9 +8,10 @@ import time
 from flask import Response
 from werkzeug.exceptions import HTTPException, default_exceptions
 
-from .._envelope import Json, failure, invalid
+from .._envelope import failure, invalid
 from .._integrations import flask_limiter, flask_wtf, htmx
 from .._integrations.flask_internals import has_handler_for_class
+from .._protocol import Envelope
 from .._result import InvalidInput, Unavailable
 from . import login
 from .call import Call, Stage
@@ -33,7 +34,7 @@ _STATUS_BY_CODE = {
 _MAX_MESSAGE = 1000
 
 
-def broken(call: Call, message: str | None = None) -> Json:
+def broken(call: Call, message: str | None = None) -> Envelope:
     """The envelope for a fault that does not say how far the app's code got."""
     if not call.may_have_written:
         return failure("failed", message)
@@ -41,7 +42,7 @@ def broken(call: Call, message: str | None = None) -> Json:
     return {**envelope, "error": f"{message} {envelope['error']}"} if message else envelope
 
 
-def classify(call: Call, response: Response) -> Json | None:
+def classify(call: Call, response: Response) -> Envelope | None:
     """The failure behind an exception or an error code. ``None`` for a raised redirect."""
     error = call.error
     if call.crashed or (call.stage is Stage.RETURNED and call.may_have_written):
@@ -77,7 +78,7 @@ def classify(call: Call, response: Response) -> Json | None:
     return signed_out(response) or _by_code(call, response.status_code, message, response)
 
 
-def overruled(call: Call, response: Response) -> Json:
+def overruled(call: Call, response: Response) -> Envelope:
     """The failure for a success whose status code an ``after_request`` function has changed."""
     if call.may_have_written:
         return broken(call)
@@ -90,14 +91,14 @@ def redirect_of(response: Response) -> str | None:
     return htmx.redirect_of(response)
 
 
-def signed_out(response: Response) -> Json | None:
+def signed_out(response: Response) -> Envelope | None:
     """``unauthenticated``, if the reply is a redirect to the login view."""
     if (location := redirect_of(response)) and (url := login.as_login_url(location)):
         return failure("unauthenticated", login_url=url)
     return None
 
 
-def sign_in_needed(response: Response, failed: Json | None) -> Json:
+def sign_in_needed(response: Response, failed: Envelope | None) -> Envelope:
     """The answer when Flask-Login has turned the person away, whatever reply the app gave."""
     if failed is not None and failed["status"] == "unauthenticated":
         return failed
@@ -122,7 +123,7 @@ def message_in(response: Response) -> str | None:
     return text if response.status_code < 500 and len(text) <= 200 and "<" not in text else None
 
 
-def _by_code(call: Call, code: int, message: str | None, response: Response) -> Json:
+def _by_code(call: Call, code: int, message: str | None, response: Response) -> Envelope:
     status = _STATUS_BY_CODE.get(code)
     if status is None:
         # What an app says about a fault is often an exception's text.

@@ -10,9 +10,8 @@ from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 from flask import current_app, request, session
 from werkzeug.exceptions import HTTPException
 
-from .._envelope import Json
 from .._integrations import flask_login
-from .._wire import local_path
+from .._protocol import Json, local_path
 
 #: Without Flask-Login's ``login_view``, a path or an endpoint with this ending is the login view.
 _LOGIN = re.compile(r"(^|[/._-])(log|sign)[_-]?(in|on)(\.\w+)?/?$", re.IGNORECASE)

@@ -30,11 +30,12 @@ from flask import after_this_request, session
 from flask.json.tag import TaggedJSONSerializer
 from werkzeug.wsgi import ClosingIterator
 
-from .. import _wire
-from .._envelope import SUCCESSES, Json, encode, failure
+from .. import _protocol
+from .._envelope import SUCCESSES, encode, failure
 from .._integrations.flask_internals import without_flashes
+from .._protocol import Envelope, Json
 from .._store import Store, StoreError
-from .._store.digest import fingerprint, key_for
+from .._store.base import fingerprint, key_for
 from .call import Answered, Call, Stage
 
 SECONDS_KEPT = 24 * 60 * 60
@@ -43,7 +44,7 @@ _CLAIMS_KEY = "flask_webmcp.claims"
 _SESSION_FORMAT = TaggedJSONSerializer()
 
 
-def is_final(call: Call, envelope: Json) -> bool:
+def is_final(call: Call, envelope: Envelope) -> bool:
     """Whether this is the known outcome of a write, so that a repeat must get it too."""
     if not call.may_have_written or envelope["status"] == "unknown_outcome":
         return False
@@ -106,7 +107,7 @@ class Claim:
         except StoreError:
             call.app.logger.exception("The call of %r could not be recorded.", call.tool.name)
 
-    def _record_of(self, envelope: Json) -> Json:
+    def _record_of(self, envelope: Envelope) -> Json:
         if len(encode(envelope.get("_page"))) > self._call.app.config["WEBMCP_MAX_OUTPUT_CHARS"]:
             # Large fragments are not stored. A repeat shows the write by reloading the page.
             envelope = {**envelope, "_page": {"follow": {"reload": True}}}
@@ -157,7 +158,7 @@ class RecordWrites:
         self.wsgi_app = wsgi_app
 
     def __call__(self, environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
-        if _wire.CALL_KEY not in environ:
+        if _protocol.CALL_KEY not in environ:
             return self.wsgi_app(environ, start_response)
         claims: list[Claim] = []
         environ[_CLAIMS_KEY] = claims

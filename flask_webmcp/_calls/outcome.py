@@ -8,12 +8,12 @@ from typing import Any
 from flask import render_template
 
 from .._definition import Definition
-from .._envelope import Json
+from .._protocol import Envelope, Instructions
 from .._result import Fragment, Result
 from .._schema.output import Output
 
 
-def outcome_of(value: Any, output: Output, tool: Definition) -> Json:
+def outcome_of(value: Any, output: Output, tool: Definition) -> Envelope:
     if not isinstance(value, Result):
         return outcome_of_data(None if value is None else output.dump(value), tool)
     envelope = outcome_of(value.data, output, tool)
@@ -26,13 +26,20 @@ def outcome_of(value: Any, output: Output, tool: Definition) -> Json:
     return envelope
 
 
-def outcome_of_data(data: Any, tool: Definition) -> Json:
+def outcome_of_data(data: Any, tool: Definition) -> Envelope:
     if data is not None and data != []:
         return {"status": "ok", "data": data}
     return {"status": "ok" if data is None and tool.effect != "read_only" else "empty"}
 
 
-def page_instructions(show: Iterable[Fragment], url: str | None, navigate: str | None) -> Json:
-    fragments = [[part.selector, render_template(part.template, **part.context)] for part in show]
-    instructions = {"show": fragments, "url": url, "navigate": navigate}
-    return {key: value for key, value in instructions.items() if value}
+def page_instructions(
+    show: Iterable[Fragment], url: str | None, navigate: str | None
+) -> Instructions:
+    page = Instructions()
+    if fragments := [(one.selector, render_template(one.template, **one.context)) for one in show]:
+        page["show"] = fragments
+    if url:
+        page["url"] = url
+    if navigate:
+        page["navigate"] = navigate
+    return page

@@ -8,13 +8,13 @@ from time import perf_counter
 from blinker import Namespace
 from flask import Flask, Response
 
-from .. import _wire
-from .._envelope import SUCCESSES, Json, encode, has_next_request, http_code
+from .. import _protocol
+from .._envelope import SUCCESSES, encode, has_next_request, http_code
 from .._integrations import flask_login
 from .._integrations.flask_internals import current_request
+from .._protocol import Envelope, Instructions
 from . import errors, once
-from .call import Call
-from .flashes import quotable_flashes, withdraw_flashes
+from .call import Call, quotable_flashes, withdraw_flashes
 from .shorten import shorten
 
 tool_called = Namespace().signal(
@@ -50,7 +50,7 @@ _DROPPED_HEADERS = {
     "refresh",
     # A browser would hold the call until the person had answered its password prompt.
     "www-authenticate",
-    _wire.STATUS.lower(),
+    _protocol.STATUS.lower(),
 }
 
 
@@ -70,16 +70,16 @@ def respond(call: Call, reply: Response, process: Callable[[Response], Response]
     if call.is_view:
         # People request the same URL, and an after_request function may have allowed caching.
         response.headers["Cache-Control"] = "no-store"
-        response.vary.update([_wire.TOOL, _wire.FORM])
+        response.vary.update([_protocol.TOOL, _protocol.FORM])
     if once.is_final(call, envelope):
-        response.headers[_wire.SETTLED] = "1"
+        response.headers[_protocol.SETTLED] = "1"
     finish(call, envelope, response.status_code)
     return response
 
 
 def _answer_first(
     call: Call, reply: Response, process: Callable[[Response], Response]
-) -> tuple[Json, Response]:
+) -> tuple[Envelope, Response]:
     """No person would get this reply, so the ``after_request`` functions see the envelope."""
     envelope, body = _encoded(call, _envelope_for(call, reply, _read(call, reply)))
     response = with_envelope(call.app, reply, envelope, body, _code_for(reply, envelope))
@@ -91,10 +91,14 @@ def _answer_first(
         # A commit has failed there, or a late guard has refused.
         revised = errors.overruled(call, response)
         code = http_code(revised)
-    elif call.outcome is not outcome and _is_going_well(envelope) and call.early_answer is None:
+    elif (
+        call.outcome
+        and call.outcome is not outcome
+        and _is_going_well(envelope)
+        and call.early_answer is None
+    ):
         # One of the functions has called set_result.
-        kept = {key: envelope[key] for key in ("messages", "_page") if key in envelope}
-        revised = kept | (call.outcome or {})
+        revised = _with_page(_read(call, reply), envelope.get("_page", {})) | call.outcome
     if revised is not None:
         envelope, body = _encoded(call, revised)
     # Some apps wrap every JSON body, or replace every error with a page.
@@ -106,7 +110,7 @@ def _answer_first(
 
 def _read_afterwards(
     call: Call, reply: Response, process: Callable[[Response], Response]
-) -> tuple[Json, Response]:
+) -> tuple[Envelope, Response]:
     """Read a view's reply as a person gets it, since ``after_request`` functions may redact it."""
     code, was_redirect = reply.status_code, errors.redirect_of(reply) is not None
     call.note_reply(reply)
@@ -134,21 +138,23 @@ def read_finished_reply(response: Response) -> Response:
     return response if read is None else read(response)
 
 
-def with_envelope(app: Flask, reply: Response, envelope: Json, body: bytes, code: int) -> Response:
+def with_envelope(
+    app: Flask, reply: Response, envelope: Envelope, body: bytes, code: int
+) -> Response:
     """A response with our body, and with the cookies and other headers of the app's reply."""
     headers = [header for header in reply.headers if header[0].lower() not in _DROPPED_HEADERS]
     headers += [
         ("Content-Type", "application/json"),
         ("Content-Length", str(len(body))),
         ("Cache-Control", "no-store"),
-        (_wire.STATUS, envelope["status"]),
+        (_protocol.STATUS, envelope["status"]),
     ]
     response = app.response_class([body], code, headers)
     response.call_on_close(reply.close)
     return response
 
 
-def finish(call: Call, envelope: Json, code: int) -> None:
+def finish(call: Call, envelope: Envelope, code: int) -> None:
     call.close(envelope, code)
     if not tool_called.receivers or has_next_request(envelope):
         return
@@ -167,11 +173,11 @@ def finish(call: Call, envelope: Json, code: int) -> None:
         call.app.logger.exception("A receiver of 'tool_called' raised.")
 
 
-def _code_for(reply: Response, envelope: Json) -> int:
+def _code_for(reply: Response, envelope: Envelope) -> int:
     return reply.status_code if reply.status_code >= 400 else http_code(envelope)
 
 
-def _envelope_for(call: Call, reply: Response, envelope: Json) -> Json:
+def _envelope_for(call: Call, reply: Response, envelope: Envelope) -> Envelope:
     """Add what the page is to do, and leave the person the flashes that they will see."""
     page, shows_flashes = call.page_change(reply, envelope)
     if not shows_flashes:
@@ -181,30 +187,31 @@ def _envelope_for(call: Call, reply: Response, envelope: Json) -> Json:
     return _with_page(envelope, page)
 
 
-def _read(call: Call, reply: Response) -> Json:
+def _read(call: Call, reply: Response) -> Envelope:
     if call.early_answer is not None and not call.crashed:
-        envelope = dict(call.early_answer)
+        envelope = call.early_answer.copy()
     else:
         went_wrong = call.error is not None or reply.status_code >= 400
-        envelope = dict(call.interpret(reply, errors.classify(call, reply) if went_wrong else None))
+        failed = errors.classify(call, reply) if went_wrong else None
+        envelope = call.interpret(reply, failed).copy()
     if flashes := quotable_flashes(call, reply):
         envelope["messages"] = [flash.text for flash in flashes]
     return envelope
 
 
-def _with_page(envelope: Json, page: Json | None) -> Json:
+def _with_page(envelope: Envelope, page: Instructions) -> Envelope:
     envelope.pop("_page", None)
     return {**envelope, "_page": page} if page else envelope
 
 
-def _is_going_well(envelope: Json) -> bool:
+def _is_going_well(envelope: Envelope) -> bool:
     return envelope["status"] in SUCCESSES or has_next_request(envelope)
 
 
-def _encoded(call: Call, envelope: Json) -> tuple[Json, bytes]:
+def _encoded(call: Call, envelope: Envelope) -> tuple[Envelope, bytes]:
     """The envelope with the call's input, within the output limit, and its JSON."""
     if call.input is not None:
-        envelope = {"status": envelope["status"], "input": call.input, **envelope}
+        envelope = Envelope(status=envelope["status"], input=call.input) | envelope
     body = encode(envelope)
     if len(body) > (limit := call.app.config["WEBMCP_MAX_OUTPUT_CHARS"]):
         envelope = shorten(envelope, limit)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from itertools import accumulate
-from typing import Any
+from typing import Any, cast
 
-from .._envelope import Json, encode
+from .._envelope import encode
+from .._protocol import Envelope, Json
 
 #: The keys whose values can be long. Part of a URL is useless, so a URL is kept whole or dropped.
 _CUT_KEYS = ("data", "input", "message", "messages", "error", "fields")
@@ -15,15 +16,16 @@ _ROOM_FOR_NOTES = 200
 _MAX_PATH = 30
 
 
-def shorten(envelope: Json, limit: int) -> Json:
+def shorten(whole: Envelope, limit: int) -> Envelope:
     """Make what the agent reads of an envelope fit into ``limit`` characters.
 
     Short values stay whole, and long ones share the room that is left equally. An ``ok`` whose data
     is cut becomes ``partial``. Every other status says something that cutting does not change.
     """
+    envelope: Json = dict(whole)
     total = _size({key: value for key, value in envelope.items() if key != "_page"})
     if total <= limit:
-        return envelope
+        return whole
     sizes = {key: _size(envelope[key]) for key in (*_CUT_KEYS, *_URL_KEYS) if key in envelope}
     room = limit - _ROOM_FOR_NOTES - (total - sum(sizes.values()))
 
@@ -50,7 +52,7 @@ def shorten(envelope: Json, limit: int) -> Json:
             shortened["status"] = "partial"
     if notes:
         sentences.append(f"Cut short for length: {', '.join(notes)}.")
-    return {**shortened, "message": " ".join(filter(None, sentences))}
+    return cast(Envelope, {**shortened, "message": " ".join(filter(None, sentences))})
 
 
 def _cut(data: Any, room: int, path: tuple[str, ...]) -> tuple[Any, str]:

@@ -8,7 +8,7 @@ import click
 from flask import current_app
 from flask.cli import AppGroup
 
-from .._envelope import Json
+from .._protocol import Json
 from .._registry import Placement, require_registry
 from .check import check_app
 from .definitions import SET_UP_MISTAKES, definition_of

@@ -2,22 +2,28 @@
 
 from __future__ import annotations
 
+import base64
+import datetime
+import json
 from collections.abc import Iterator, Sequence
 
 from flask import Flask
+from werkzeug.routing import Rule
 
 from .._calls.gate import needs_store
-from .._client.visit import Visit
-from .._finding import Finding
-from .._page.origin_trial import tokens_of
+from .._finding import Finding, Severity
+from .._page.routes import tokens_of
 from .._registry import Placement, require_registry
 from .._store import StoreError
 from .._views.exposed import Exposed
+from ..testing._browser import Visit
 from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
+from .exposed_views import check_view
 from .pages import check_page
-from .shown import check_shown
-from .trial import check_token
-from .views import check_view
+
+_SETTING = "'WEBMCP_ORIGIN_TRIAL_TOKEN'"
+_RENEW = "Get a new token from Chrome's origin trials console, and set the whole of it."
+_NOTICE = datetime.timedelta(days=14)
 
 
 def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
@@ -88,3 +94,68 @@ def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:
             "Put '{{ webmcp_script() }}' in its template, if it should have tools.",
             "warning",
         )
+
+
+def check_shown(
+    app: Flask, placements: list[Placement], visits: list[Visit], *, were_named: bool
+) -> Iterator[Finding]:
+    """Report the tools that neither the pages checked nor their own blueprint's pages can show.
+
+    Only some pages are requested, since a GET can have effects. So this is an error only if the
+    developer named the pages, or if the app has no others.
+    """
+    is_certain = were_named or all(rule.rule == "/" for rule in _pages_of(app))
+    severity: Severity = "error" if is_certain else "warning"
+    if placements and not any(visit.manifests for visit in visits):
+        names = ", ".join(sorted({placement.tool.name for placement in placements}))
+        yield about(
+            f"No page shows any tool ({names}): none of those checked loads the script.",
+            "Put '{{ webmcp_script() }}' in the base template, or name a page that has it.",
+            severity,
+        )
+        return
+
+    shown = {name for visit in visits for name in visit.tools}
+    for placement in placements:
+        tool, blueprint = placement.tool, placement.blueprint
+        if placement.is_everywhere or tool.name in shown or tool.when is not None:
+            continue
+        if not any(rule.endpoint.startswith(f"{blueprint}.") for rule in _pages_of(app)):
+            yield about(
+                f"No page shows the tool {tool.name!r}: its blueprint {blueprint!r} serves no"
+                " pages, and none of those checked includes it.",
+                f"Give it scope='site', call webmcp_script(include=[{blueprint!r}]) on a page, or"
+                " name the page that does.",
+                severity,
+            )
+
+
+def _pages_of(app: Flask) -> Iterator[Rule]:
+    for rule in app.url_map.iter_rules():
+        is_ours = rule.endpoint.startswith("webmcp.")
+        is_static = rule.endpoint.rpartition(".")[2] == "static"
+        if "GET" in (rule.methods or ()) and not (is_ours or is_static):
+            yield rule
+
+
+def check_token(token: str) -> Iterator[Finding]:
+    try:
+        # A version byte, a 64-byte signature, the payload's length in 4 bytes, and the payload.
+        raw = base64.b64decode(token, validate=True)
+        payload = json.loads(raw[69:])
+        expiry = datetime.datetime.fromtimestamp(payload["expiry"], datetime.UTC)
+        feature = str(payload["feature"])
+        is_whole = raw[0] in (2, 3) and int.from_bytes(raw[65:69]) == len(raw) - 69
+    except (ValueError, LookupError, TypeError, OverflowError):
+        is_whole = False
+    if not is_whole:
+        yield about(f"{_SETTING} is malformed: it is not an origin-trial token.", _RENEW)
+        return
+
+    if "webmcp" not in feature.lower():
+        yield about(f"{_SETTING} is for the trial {feature!r}, not for WebMCP.", _RENEW)
+    left = expiry - datetime.datetime.now(datetime.UTC)
+    if left <= datetime.timedelta():
+        yield about(f"{_SETTING} expired on {expiry:%Y-%m-%d}.", _RENEW)
+    elif left < _NOTICE:
+        yield about(f"{_SETTING} expires on {expiry:%Y-%m-%d}.", _RENEW, "warning")

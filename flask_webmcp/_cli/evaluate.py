@@ -10,11 +10,11 @@ import click
 from flask import current_app
 from flask.cli import with_appcontext
 
-from .._envelope import Json
-from .._model import Model, ModelError
-from .._model.cases import Case, CaseError, read_cases
-from .._model.evaluation import Outcome, require_expected_tools, run_case
-from .._model.page import OpenPage
+from .._assistant import Model
+from .._assistant.reply import ModelError
+from .._evals import OpenPage, Verdict, require_expected_tools, run_case
+from .._evals.cases import Case, CaseError, read_cases
+from .._protocol import Json
 from .._registry import require_registry
 from .definitions import SET_UP_MISTAKES
 
@@ -48,7 +48,7 @@ class _NoScore(click.ClickException):
     show_default=True,
     help="The share of runs that must pass.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Give every run's outcome as JSON.")
+@click.option("--json", "as_json", is_flag=True, help="Give every run's verdict as JSON.")
 @with_appcontext
 def evaluate(
     file: BinaryIO, path: str, runs: int, today: datetime | None, min_score: float, as_json: bool
@@ -68,54 +68,54 @@ def evaluate(
         model = Model.from_app(current_app)
         page = OpenPage(current_app, path, day)
         require_expected_tools(cases, page)
-        outcomes = _run_all([case for case in cases for _ in range(runs)], model, page)
+        verdicts = _run_all([case for case in cases for _ in range(runs)], model, page)
     except (CaseError, ModelError) as error:
         raise _NoScore(str(error)) from error
 
-    passed = sum(outcome.failure is None for outcome in outcomes)
-    score = passed / len(outcomes)
+    passed = sum(verdict.failure is None for verdict in verdicts)
+    score = passed / len(verdicts)
     if as_json:
         report = {
             "model": model.name,
             "page": path,
             "today": (day or date.today()).isoformat(),
             "passed": passed,
-            "total": len(outcomes),
+            "total": len(verdicts),
             "score": score,
-            "results": [_as_json(outcome) for outcome in outcomes],
+            "results": [_as_json(verdict) for verdict in verdicts],
         }
         click.echo(json.dumps(report, indent=2, ensure_ascii=False))
     else:
-        for outcome in outcomes:
-            if outcome.failure is not None:
-                _show_failure(outcome)
-        click.echo(f"\nScore: {passed} of {len(outcomes)} ({score:.0%}) with {model.name}.")
+        for verdict in verdicts:
+            if verdict.failure is not None:
+                _show_failure(verdict)
+        click.echo(f"\nScore: {passed} of {len(verdicts)} ({score:.0%}) with {model.name}.")
     if score < min_score:
         raise SystemExit(1)
 
 
-def _run_all(cases: list[Case], model: Model, page: OpenPage) -> list[Outcome]:
+def _run_all(cases: list[Case], model: Model, page: OpenPage) -> list[Verdict]:
     """Progress goes to standard error, which leaves standard output to the report."""
-    outcomes = []
+    verdicts = []
     for number, case in enumerate(cases, 1):
         click.echo(f"[{number}/{len(cases)}] {case.name} ... ", nl=False, err=True)
         try:
-            outcome = run_case(case, model, page)
+            verdict = run_case(case, model, page)
         except ModelError:
             click.secho("error", fg="red", err=True)
             raise
-        word, colour = ("passed", "green") if outcome.failure is None else ("FAILED", "red")
+        word, colour = ("passed", "green") if verdict.failure is None else ("FAILED", "red")
         click.secho(word, fg=colour, err=True)
-        outcomes.append(outcome)
-    return outcomes
+        verdicts.append(verdict)
+    return verdicts
 
 
-def _show_failure(outcome: Outcome) -> None:
-    click.secho(f"\n{outcome.case.name}: {outcome.failure}", fg="red")
-    click.echo(f"  expected  {_describe(outcome.case.expected)}")
-    click.echo(f"  got       {_describe(outcome.calls)}")
-    if outcome.text:
-        click.echo(f"  said      {json.dumps(outcome.text, ensure_ascii=False)}")
+def _show_failure(verdict: Verdict) -> None:
+    click.secho(f"\n{verdict.case.name}: {verdict.failure}", fg="red")
+    click.echo(f"  expected  {_describe(verdict.case.expected)}")
+    click.echo(f"  got       {_describe(verdict.calls)}")
+    if verdict.text:
+        click.echo(f"  said      {json.dumps(verdict.text, ensure_ascii=False)}")
 
 
 def _describe(calls: list[Json], separator: str = ", then ") -> str:
@@ -131,12 +131,12 @@ def _describe_one(call: Json) -> str:
     return f"{'optionally ' if call.get('optional') else ''}{call['functionName']} {arguments}"
 
 
-def _as_json(outcome: Outcome) -> Json:
+def _as_json(verdict: Verdict) -> Json:
     return {
-        "name": outcome.case.name,
-        "passed": outcome.failure is None,
-        "failure": outcome.failure,
-        "expected": outcome.case.expected,
-        "got": outcome.calls,
-        "text": outcome.text,
+        "name": verdict.case.name,
+        "passed": verdict.failure is None,
+        "failure": verdict.failure,
+        "expected": verdict.case.expected,
+        "got": verdict.calls,
+        "text": verdict.text,
     }

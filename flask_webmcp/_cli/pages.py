@@ -5,18 +5,19 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from importlib.util import find_spec
 
 from werkzeug.datastructures import ContentSecurityPolicy, Headers
 from werkzeug.http import parse_csp_header
 
-from .. import _wire
-from .._client.visit import Visit
-from .._finding import Finding
-from .._settings import forms_on
+from .. import _protocol
+from .._finding import Finding, Severity
+from .._settings import forms_on, require_package
+from ..testing._browser import Visit
 from .definitions import about, check_definition
 
-_RUNTIME = re.compile(rf'src="([^"]*{_wire.PREFIX}/static/\w+/runtime\.js)"(?: nonce="([^"]+)")?')
+_RUNTIME = re.compile(
+    rf'src="([^"]*{_protocol.PREFIX}/static/\w+/runtime\.js)"(?: nonce="([^"]+)")?'
+)
 _ANNOTATED = re.compile(r"<form\s[^<>]*\btool(name|description)\b", re.IGNORECASE)
 #: This also matches misspellings such as "tool-name", which check_forms reports.
 _MEANT_AS_TOOL = re.compile(r"<form\s[^<>]*tool", re.IGNORECASE)
@@ -76,20 +77,18 @@ def _check_forms(visit: Visit) -> Iterator[Finding]:
             "Set 'WEBMCP_DECLARATIVE_FORMS', or write them with webmcp_form().",
             "warning",
         )
-    if not all(map(find_spec, ("bs4", "regress", "selectolax"))):
-        remedy = "Run: pip install beautifulsoup4 regress selectolax"
-        yield about("The page's forms were not checked.", remedy, "warning")
-        return
-    from ..declarative import check_forms
-
     names = [name for name, tool in visit.tools.items() if "form" not in tool]
     try:
+        require_package("regress", "Checking forms", ImportError)
+        from ..declarative import check_forms
+
         yield from check_forms(visit.html, tool_names=names)
-    except ValueError as error:
-        yield about("The page's forms were not checked.", str(error))
+    except (ImportError, ValueError) as error:
+        severity: Severity = "warning" if isinstance(error, ImportError) else "error"
+        yield about("The page's forms were not checked.", str(error), severity)
     for tool in visit.tools.values():
         if "form" in tool:
-            yield from check_definition(tool)
+            yield from check_definition(dict(tool))
 
 
 def _policies(headers: Headers) -> Iterator[ContentSecurityPolicy]:

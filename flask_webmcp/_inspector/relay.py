@@ -10,16 +10,17 @@ from __future__ import annotations
 import json
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from datetime import date
+from typing import Annotated, Any, Literal
 
 from flask import Flask, Response, abort, current_app, request
-from pydantic import ValidationError
+from pydantic import BaseModel, Field, ValidationError
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from .._envelope import Json
-from .._model import ContextFull, Model, ModelError
+from .._assistant import Model
+from .._assistant.reply import ContextFull, ModelError
+from .._protocol import Json, is_same_origin
 from .._settings import inspector_on
-from .._wire import is_same_origin
-from .turn import Turn
 
 PATH = "/ask"
 
@@ -115,3 +116,70 @@ def _respond(status: int, lines: str | Iterable[str]) -> Response:
 
 def _line(event: Json) -> str:
     return json.dumps(event) + "\n"
+
+
+class _OpenPage(BaseModel):
+    title: str
+    url: str
+
+
+class _Question(BaseModel):
+    role: Literal["user"]
+    content: str
+    page: _OpenPage
+
+
+class _Function(BaseModel):
+    name: str
+    arguments: str
+
+
+# A model's replies and calls keep the fields that we do not know, such as Gemini's thought
+# signatures, because its API wants them back.
+class _ToolCall(BaseModel, extra="allow"):
+    id: str
+    function: _Function
+
+
+class _Reply(BaseModel, extra="allow"):
+    role: Literal["assistant"]
+    content: str
+    tool_calls: list[_ToolCall] = []
+    #: Only a question can say which page was open.
+    page: None = None
+
+
+class _ToolResult(BaseModel):
+    role: Literal["tool"]
+    tool_call_id: str
+    content: str
+
+
+class _Tool(BaseModel):
+    name: str
+    description: str
+    inputSchema: dict[str, Any]
+
+
+_Message = Annotated[_Question | _Reply | _ToolResult, Field(discriminator="role")]
+
+
+class Turn(BaseModel):
+    """The conversation so far, and the tools on the page.
+
+    Other keys are ignored, so the page cannot choose the model, its URL or its instructions.
+    """
+
+    messages: list[_Message] = Field(min_length=1)
+    tools: list[_Tool]
+    today: date
+
+    def count_steps(self) -> int:
+        """Count the model's replies since the person's last question."""
+        steps = 0
+        for message in self.messages:
+            if message.role == "user":
+                steps = 0
+            elif message.role == "assistant":
+                steps += 1
+        return steps

@@ -24,3 +24,8 @@ def next_page(context: Mapping[str, Any], names: Collection[str] | None) -> int 
 def is_upload(field: object) -> bool:
     """Whether this is a ``FileUploadField``, which descends from WTForms' ``StringField``."""
     return any(base.__module__ == "flask_admin.form.upload" for base in type(field).__mro__)
+
+
+def is_extra_button(words: Collection[str]) -> bool:
+    """Whether a button with this name saves as "Save" does, and only leads to another page."""
+    return "_add_another" in words or "_continue_editing" in words

@@ -8,7 +8,7 @@ from typing import Any
 from flask import Flask, current_app, request, session, url_for
 from werkzeug.routing import BuildError
 
-from .._store.digest import fingerprint
+from .._store.base import fingerprint
 
 
 def user_id() -> Any:

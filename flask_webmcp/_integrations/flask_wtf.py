@@ -10,13 +10,16 @@ from typing import Any
 from flask import Flask, current_app, g, request
 
 
-def is_protected(app: Flask) -> bool:
-    return "csrf" in app.extensions and bool(app.config.get("WTF_CSRF_ENABLED", True))
+def header_name(app: Flask) -> str | None:
+    """The header in which ``CSRFProtect`` takes its token, if it guards this app."""
+    if "csrf" not in app.extensions or not app.config.get("WTF_CSRF_ENABLED", True):
+        return None
+    return str((app.config.get("WTF_CSRF_HEADERS") or ["X-CSRFToken"])[0])
 
 
-def header_name(app: Flask) -> str:
-    names = app.config.get("WTF_CSRF_HEADERS") or ["X-CSRFToken"]
-    return str(names[0])
+def exempt(app: Flask, view: object) -> None:
+    if header_name(app):
+        app.extensions["csrf"].exempt(view)
 
 
 def token() -> str:

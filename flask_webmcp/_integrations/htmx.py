@@ -4,13 +4,24 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable
+from typing import Any
 
 from werkzeug.wrappers import Response
 
 #: The attributes that hold the URL to which htmx sends a form.
-WRITING_ATTRIBUTES = [
-    f"{data}hx-{verb}" for verb in ("post", "put", "patch") for data in ("", "data-")
+_WRITING = [
+    f"{data}hx-{verb}" for verb in ("post", "put", "patch", "delete") for data in ("", "data-")
 ]
+
+
+def target_of(elements: Iterable[Any]) -> str | None:
+    """The URL to which htmx sends a form, given the form and then its button."""
+    targets = [str(tag[name]) for tag in elements for name in _WRITING if tag.has_attr(name)]
+    return targets[-1] if targets else None
+
+
+def encoding_of(form: Any) -> str | None:
+    return form.get("hx-encoding") or form.get("data-hx-encoding") or None
 
 
 def redirect_of(response: Response) -> str | None:

@@ -14,6 +14,7 @@ from typing import Annotated, Any, Literal, NotRequired
 
 from pydantic import Field
 
+from .._protocol import FileField
 from .._schema.annotations import typed_dict
 
 #: The keys under which webargs, and so flask-smorest and APIFlask, group a schema's errors.
@@ -63,7 +64,7 @@ def input_type(*schemas: Any) -> Any:
     return typed_dict("Schema", members)
 
 
-def file_fields(*schemas: Any) -> list[dict[str, Any]]:
+def file_fields(*schemas: Any) -> list[FileField]:
     """The uploads that flask-smorest's ``Upload`` and APIFlask's ``File`` declare."""
     return [
         {

@@ -11,7 +11,7 @@ from typing import Any
 from flask import Flask
 
 from .._definition import NAME
-from .._integrations.wtforms.annotations import describe_fields
+from .._integrations.wtforms import describe_fields
 from .._settings import forms_on
 from .._text import plain_text, sentences
 

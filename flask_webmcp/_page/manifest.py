@@ -8,13 +8,16 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from flask import Flask, Request
+from flask import Flask, Request, g, has_request_context, request
+from markupsafe import Markup, escape
+from pydantic_core import to_json
 
-from .. import _wire
+from .. import _protocol
 from .._calls.gate import is_offered
-from .._envelope import Json
-from .._integrations import flask_login, flask_wtf
+from .._integrations import flask_login, flask_talisman, flask_wtf
+from .._protocol import Json, Manifest, ToolEntry
 from .._registry import Absent, Placement, require_registry
+from .assets import asset_url
 
 _BLOCK_START = '<script type="application/json" data-webmcp>'
 _URL_CHARACTERS = "!$%&'()*+,/:;=?@"
@@ -26,32 +29,26 @@ class UnknownInclude(ValueError):
 
 def script_json(value: Any) -> str:
     """JSON in ASCII that cannot end the script element around it."""
-    return json.dumps(value, separators=(",", ":")).replace("<", "\\u003c")
+    return to_json(value, ensure_ascii=True).decode().replace("<", "\\u003c")
 
 
-def json_block(manifest: str) -> str:
-    return f"{_BLOCK_START}{manifest}</script>"
+def json_block(manifest: Manifest) -> str:
+    return f"{_BLOCK_START}{script_json(manifest)}</script>"
 
 
-def manifests_in(html: str) -> list[Json]:
+def manifests_in(html: str) -> list[Manifest]:
     """The manifests that we wrote into a page."""
     blocks = html.split(_BLOCK_START)[1:]
     return [json.loads(block.partition("</script>")[0]) for block in blocks]
 
 
-def tools_in(html: str) -> list[Json]:
+def tools_in(html: str) -> list[ToolEntry]:
     return [tool for manifest in manifests_in(html) for tool in manifest["tools"]]
 
 
 def included_names(values: list[str]) -> list[str]:
     """The names in the ``include`` parameters of the URL of ``client.js``."""
     return [name.strip() for value in values for name in value.split(",") if name.strip()]
-
-
-def csrf_settings(app: Flask, root: str) -> Json:
-    if not flask_wtf.is_protected(app):
-        return {}
-    return {"csrf": {"url": f"{root}{_wire.PREFIX}/csrf", "header": flask_wtf.header_name(app)}}
 
 
 class Page:
@@ -63,31 +60,36 @@ class Page:
         self.include = list(include)
         self.registry = require_registry(app)
         self.root = quote(request.script_root)
-        #: ``manifest`` fills these: the tools as JSON, why others in scope are not offered, and
+        #: ``manifest`` fills these: the tools, why others in scope are not offered, and
         #: the scripts that the page loads.
-        self.entries: dict[str, str] = {}
+        self.entries: dict[str, ToolEntry] = {}
         self.left_off: dict[str, str] = {}
         self.modules = ["runtime.js"]
 
-    def manifest(self) -> str:
-        entries, about = self.entries, csrf_settings(self.app, self.root)
+    def manifest(self) -> Manifest:
+        entries, is_dynamic = self.entries, False
         for placement in self.in_scope():
-            name = placement.tool.name
-            if placement.is_dynamic:
-                about["dynamic"] = True
-            if name not in entries:
+            if (name := placement.tool.name) not in entries:
                 try:
                     entries[name] = self.entry(placement)
                 except Absent as absent:
                     self.left_off[name] = str(absent)
+            is_dynamic = is_dynamic or placement.is_dynamic
+        manifest = Manifest(
+            tools=list(entries.values()),
+            page=self.root + quote(self.request.path),
+            include=urlencode([("include", name) for name in self.include]),
+        )
+        if is_dynamic:
+            manifest["dynamic"] = True
+        if header := flask_wtf.header_name(self.app):
+            manifest["csrf"] = {"url": f"{self.root}{_protocol.PREFIX}/csrf", "header": header}
         if user := flask_login.user_tag():
-            about["user"] = user
-        about["page"] = self.root + quote(self.request.path)
-        about["include"] = urlencode([("include", name) for name in self.include])
+            manifest["user"] = user
         if (report := self.registry.inspect(self)) is not None:
-            about["inspector"] = report
+            manifest["inspector"] = report
             self.modules.append("inspector/inspector.js")
-        return f'{{"tools":[{",".join(entries.values())}],{script_json(about)[1:]}'
+        return manifest
 
     def in_scope(self) -> Iterator[Placement]:
         """The page's own blueprints come first, and so win when a name is repeated."""
@@ -105,14 +107,14 @@ class Page:
             yield from registry.by_name.get(name, ())
         yield from registry.everywhere
 
-    def entry(self, placement: Placement) -> str:
-        """The tool as JSON, or :exc:`Absent`. One tool's fault must not break the page."""
+    def entry(self, placement: Placement) -> ToolEntry:
+        """The tool, or :exc:`Absent`. One tool's fault must not break the page."""
         tool = placement.tool
         try:
             if not is_offered(self.app, tool):
                 raise Absent("Its 'when' function is false for this user.")
             url = placement.url(lambda: self._url_values)
-            described = placement.described or script_json(placement.describe())
+            described = placement.described or placement.describe()
         except Absent:
             raise
         except Exception as error:
@@ -123,7 +125,7 @@ class Page:
         if placement.described is None and placement.is_constant:
             placement.described = described
         # An app's own converter may leave characters that are unsafe in a URL or in the page.
-        return f'{described[:-1]},"url":"{quote(url, _URL_CHARACTERS)}"}}'
+        return {**described, "url": quote(url, _URL_CHARACTERS)}
 
     @cached_property
     def _url_values(self) -> Json:
@@ -132,3 +134,27 @@ class Page:
         if adapter is None or (rule := self.request.url_rule) is None:
             return {}
         return dict(adapter.match(method=min((rule.methods or {"GET"}) - {"OPTIONS"}))[1])
+
+
+def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
+    """Write the page's manifest and the script that registers it.
+
+    .. code-block:: jinja
+
+        {{ webmcp_script(include=["cart"]) }}
+
+    :param include: Names of blueprints or tools to offer besides those in scope.
+    """
+    if not has_request_context() or not app.config["WEBMCP_ENABLED"]:
+        return Markup()
+    page = Page(app, request, [include] if isinstance(include, str) else include)
+    html = json_block(page.manifest())
+    attribute = f' nonce="{escape(nonce)}"' if (nonce := csp_nonce()) else ""
+    for name in page.modules:
+        html += f'<script type="module" src="{asset_url(page.root, name)}"{attribute}></script>'
+    return Markup(html)
+
+
+def csp_nonce() -> str:
+    """Flask-Talisman's nonce, or the one that an app keeps under the same name in ``g``."""
+    return str(flask_talisman.nonce() or g.get("csp_nonce") or "")

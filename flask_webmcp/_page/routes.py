@@ -1,7 +1,8 @@
-"""The extension's own routes."""
+"""The extension's own routes, and the origin-trial header on the app's pages."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -11,7 +12,7 @@ from flask import Flask, Request, Response, abort, current_app, request
 from werkzeug.exceptions import HTTPException, MethodNotAllowed
 from werkzeug.routing import RequestRedirect
 
-from .. import _wire
+from .. import _protocol
 from .._integrations import apiflask, flask_wtf
 from .._integrations.flask_internals import set_waiting_flashes, waiting_flashes
 from .._settings import inspector_on
@@ -46,7 +47,7 @@ def add_route(app: Flask, path: str, name: str, view: Callable[..., Any], **opti
         places.append({"subdomain": "<webmcp_host>"})
     apiflask.hide(view)
     for place in places:
-        app.add_url_rule(_wire.PREFIX + path, f"webmcp.{name}", view, **place, **options)
+        app.add_url_rule(_protocol.PREFIX + path, f"webmcp.{name}", view, **place, **options)
 
 
 def refresh_manifest(
@@ -58,7 +59,7 @@ def refresh_manifest(
     they turn the request away, the page is open all the same and must learn which tools are gone.
     """
     error = request.routing_exception
-    is_asked = _wire.MANIFEST_KEY in request.environ and request.method == "GET"
+    is_asked = _protocol.MANIFEST_KEY in request.environ and request.method == "GET"
     if not is_asked or isinstance(error, RequestRedirect):
         return None
     _require_own_page()
@@ -71,18 +72,18 @@ def refresh_manifest(
     with suppress(HTTPException):
         preprocess()
     set_waiting_flashes(flashes)
-    page = _page([name for _, name in parse_qsl(request.headers[_wire.MANIFEST])])
-    headers = {**_NO_STORE, "Vary": _wire.MANIFEST, _wire.STATUS: "ok"}
+    page = _page([name for _, name in parse_qsl(request.headers[_protocol.MANIFEST])])
+    headers = {**_NO_STORE, "Vary": _protocol.MANIFEST, _protocol.STATUS: "ok"}
     return Response(_manifest_of(page), mimetype="application/json", headers=headers)
 
 
 def _static(version: str, name: str, **host: str) -> Response:
     hidden = name.startswith("inspector") and not inspector_on(current_app)
-    if hidden or name not in assets.SOURCES or not current_app.config["WEBMCP_ENABLED"]:
+    # A file of another release would not fit the runtime that asks for it.
+    is_known = version == assets.VERSION and name in assets.SOURCES
+    if hidden or not is_known or not current_app.config["WEBMCP_ENABLED"]:
         abort(404)
-    # A page from before an upgrade gets today's file, but must not keep it under the old hash.
-    caching = "max-age=31536000, immutable" if version == assets.VERSION else "no-store"
-    headers = {"Cache-Control": caching}
+    headers = {"Cache-Control": "max-age=31536000, immutable"}
     return Response(assets.SOURCES[name], mimetype="text/javascript", headers=headers)
 
 
@@ -97,9 +98,9 @@ def _client(**host: str) -> Response:
 
 def _csrf_token(**host: str) -> Response:
     _require_own_page()
-    if not flask_wtf.is_protected(current_app):
+    if not flask_wtf.header_name(current_app):
         abort(404)
-    headers = {**_NO_STORE, _wire.STATUS: "ok"}
+    headers = {**_NO_STORE, _protocol.STATUS: "ok"}
     return Response(
         script_json({"token": flask_wtf.token()}), mimetype="application/json", headers=headers
     )
@@ -111,7 +112,7 @@ def _page(include: list[str]) -> Page:
 
 def _manifest_of(page: Page) -> str:
     try:
-        return page.manifest()
+        return script_json(page.manifest())
     except UnknownInclude as error:
         abort(Response(str(error), 400, mimetype="text/plain"))
 
@@ -119,5 +120,19 @@ def _manifest_of(page: Page) -> str:
 def _require_own_page() -> None:
     if not current_app.config["WEBMCP_ENABLED"]:
         abort(404)
-    if not _wire.is_same_origin(request):
+    if not _protocol.is_same_origin(request):
         abort(403)
+
+
+def tokens_of(app: Flask) -> list[str]:
+    """The configured tokens, without the line breaks and spaces that pasting adds."""
+    setting = app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] or []
+    listed = setting if isinstance(setting, str) else ",".join(filter(None, setting))
+    return [token for token in re.sub(r"[^!-~]", "", listed).split(",") if token]
+
+
+def add_tokens(app: Flask, response: Response) -> None:
+    config = app.config
+    if config["WEBMCP_ORIGIN_TRIAL_TOKEN"] and config["WEBMCP_ENABLED"]:
+        for token in tokens_of(app) if response.mimetype == "text/html" else ():
+            response.headers.add("Origin-Trial", token)

@@ -10,7 +10,7 @@ import secrets
 from collections.abc import Callable
 from typing import Any
 
-from .._envelope import Json
+from .._protocol import Json
 from .declared import DECLARED
 from .json_schema import walk
 from .messages import Path

@@ -12,7 +12,7 @@ from typing import Any
 
 from pydantic_core import SchemaError, SchemaValidator, core_schema
 
-from .._envelope import Json
+from .._protocol import Json
 
 #: The key that marks such a schema. Agents are not shown it.
 DECLARED = "x-webmcp-declared"

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, JsonSchemaWarningKind
 from pydantic_core import core_schema
 
-from .._envelope import Json
+from .._protocol import Json
 from .declared import DECLARED
 from .json_schema import walk
 from .pydantic_core import Node, json_schema_override

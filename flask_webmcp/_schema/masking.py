@@ -11,7 +11,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
-from .._envelope import Json
+from .._protocol import Json
 from .json_schema import walk
 
 MASK = "**********"

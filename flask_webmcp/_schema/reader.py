@@ -10,11 +10,12 @@ from typing import Any, NamedTuple
 from pydantic import TypeAdapter, ValidationError
 from pydantic_core import SchemaSerializer, SchemaValidator, from_json, to_json
 
-from .._envelope import Json
+from .._protocol import Json
 from . import messages
 from .aliases import Aliases
 from .coercion import MAX_DEPTH, Coercion
 from .generator import Generator
+from .json_schema import Definitions
 from .masking import masked, password_names
 from .portable import portable
 from .pydantic_core import (
@@ -24,7 +25,6 @@ from .pydantic_core import (
     round_trip_serializer,
     top_level_fields,
 )
-from .unions import Definitions
 
 #: Pydantic keeps about a kilobyte for each fault that it finds. In input of more bytes than this,
 #: it therefore stops at the first faulty item of each list or dict.
@@ -110,6 +110,11 @@ class Input:
             if not problems:
                 raise
         return None
+
+    def takes_null(self, name: str) -> bool:
+        return {"type": "null"} in self._full_schema.get("properties", {}).get(name, {}).get(
+            "anyOf", ()
+        )
 
     def repeatable(self, reading: Reading) -> Json:
         """Return the echo without what default factories made, which differs at each reading."""

@@ -13,7 +13,7 @@ from pydantic.fields import FieldInfo
 from pydantic_core import PydanticSerializationError
 from typing_extensions import is_typeddict
 
-from .._envelope import Json
+from .._protocol import Json
 from .annotations import is_literal, is_plain, type_hints, typed_dict
 from .reader import Input
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from .._settings import require_package
 from .base import Store, StoreError
 from .sqlite import SQLiteStore
 
@@ -16,13 +17,9 @@ def open_store(url: str | None, instance_path: str) -> Store:
     if scheme == "sqlite" and path.startswith("/") and path not in ("/", "/:memory:"):
         return SQLiteStore(Path(instance_path, path[1:]))
     if url and scheme in ("redis", "rediss", "unix"):
-        try:
-            from .redis import RedisStore
-        except ImportError as error:
-            raise RuntimeError(
-                "'WEBMCP_STORE_URL' names Redis, but the package 'redis' is not installed."
-                " Run: pip install redis"
-            ) from error
+        require_package("redis", "Redis in 'WEBMCP_STORE_URL'")
+        from .redis import RedisStore
+
         return RedisStore(url)
     raise ValueError(
         "'WEBMCP_STORE_URL' must name a store that workers can share: 'sqlite:///file.sqlite3' in"

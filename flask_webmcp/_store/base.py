@@ -1,7 +1,10 @@
-"""The interface that the SQLite and Redis stores share."""
+"""The interface of the SQLite and Redis stores, and the hashes that stand for secrets there."""
 
 from __future__ import annotations
 
+import hashlib
+import hmac
+import json
 from typing import Protocol
 
 #: The version of the table, the keys and the records. Changing it needs a migration.
@@ -35,3 +38,18 @@ class Store(Protocol):
 
     def check(self) -> None:
         """Raise :exc:`StoreError` unless a write could be recorded now. Leave nothing behind."""
+
+
+def key_for(kind: str, secret: str) -> str:
+    """Return the key of the record that belongs to ``secret``, such as a call's id."""
+    return f"{kind}:{hashlib.sha256(secret.encode()).hexdigest()}"
+
+
+def fingerprint(secret: str, *facts: object) -> str:
+    """Hash ``facts``, such as the user, the tool and the input.
+
+    The hash is keyed by a secret that is never stored. Someone who reads the store therefore
+    cannot find a password in the input by trying guesses.
+    """
+    text = json.dumps(facts, default=str, sort_keys=True)
+    return hmac.new(secret.encode(), text.encode(), "sha256").hexdigest()

@@ -12,9 +12,9 @@ from flask import Flask, Response
 
 from .._calls.call import current_call
 from .._registry import registry_of
-from .call import ViewCall
 from .exposed import Exposed, allowed_methods, fitting_methods, handler_of
-from .marks import MARKS, expose
+from .options import MARKS, expose
+from .view_call import ViewCall
 
 
 def expose_endpoint(
@@ -51,10 +51,10 @@ def expose_endpoint(
     is_inherited = handler.__module__.startswith("flask.")
     stand_in.__doc__ = (None if is_inherited else handler.__doc__) or view.__doc__
     expose(**options)(stand_in)
-    (mark,) = vars(stand_in)[MARKS].values()
-    guards = _guarded_gate(view, mark.tool.name, list(decorators))
-    mark = replace(mark, is_innermost=False)
-    placement = Exposed(mark.tool, app, endpoint, mark, mark.method, guards)
+    (checked,) = vars(stand_in)[MARKS].values()
+    guards = _guarded_gate(view, checked.tool.name, list(decorators))
+    checked = replace(checked, is_innermost=False)
+    placement = Exposed(checked.tool, app, endpoint, checked, checked.method, guards)
     placement.check_view()
     registry_of(app).add(placement)
 

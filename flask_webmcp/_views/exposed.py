@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from flask import Flask, Request, request
+from flask import Flask, request
 from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
 
-from .. import _wire
-from .._envelope import Json
+from .. import _protocol
 from .._integrations import apiflask, flask_login, flask_smorest
+from .._protocol import Json, ToolEntry
 from .._registry import Absent, Placement, registry_of
-from .._schema import Input, Rejected
+from .._schema import Input, Reading, Rejected
 from .._source import is_undecorated
 from .form_part import FormPart
-from .marks import Mark, marks_on
-from .parts import ModelPart, Part, Shape, is_described, read_parts
+from .options import Options, marks_on
+from .parts import ModelPart, Omitted, Part, Shape, given_only, is_described, read_parts
 from .paths import Paths
 
 _BODY_METHODS = {"POST", "PUT", "PATCH"}
@@ -28,20 +28,22 @@ _BODY_METHODS = {"POST", "PUT", "PATCH"}
 
 def find_marked(app: Flask) -> list[Placement]:
     return [
-        Exposed(mark.tool, app, endpoint, mark, method)
+        Exposed(options.tool, app, endpoint, options, method)
         for endpoint, view in app.view_functions.items()
-        for mark, method in marks_on(view)
+        for options, method in marks_on(view)
     ]
 
 
 @dataclass(eq=False)
 class Exposed(Placement):
-    mark: Mark
+    options: Options
     given_method: str | None
     #: The gate behind ``expose_endpoint``'s decorators, if it was given any.
     guards: Callable[..., Any] | None = None
     #: Why a part that the view declares is left out of the tool's input, for ``check``.
     unusable_declarations: list[str] = field(default_factory=list, init=False)
+    #: Whether the form has ever failed for want of a user or a record.
+    _was_absent: bool = field(default=False, init=False)
 
     @property
     def view(self) -> Any:
@@ -49,10 +51,10 @@ class Exposed(Placement):
 
     @cached_property
     def method(self) -> str:
-        allowed, body = allowed_methods(self.rules), self.mark.body
+        allowed, body = allowed_methods(self.rules), self.options.body
         fitting = fitting_methods(allowed, self.tool.effect, body is not None)
         method = self.given_method or (fitting[0] if len(fitting) == 1 else None)
-        needs_body = body is not None and (body.is_json or self.mark.edit)
+        needs_body = body is not None and (body.is_json or self.options.edit)
         if method is None or method not in allowed or (method == "GET" and needs_body):
             raise ValueError(
                 f"The tool {self.tool.name!r} needs a 'method' that {self.endpoint!r} allows and"
@@ -66,16 +68,16 @@ class Exposed(Placement):
 
     @cached_property
     def paths(self) -> Paths:
-        return Paths(self.own_rules, self.tool.parameters, self.mark.from_page)
+        return Paths(self.own_rules, self.method, self.tool.parameters, self.options.from_page)
 
     @cached_property
     def query(self) -> Part | None:
-        return self.mark.query or self._declared("query", "query", "querystring")
+        return self.options.query or self._declared("query", "query", "querystring")
 
     @cached_property
     def body(self) -> Part | None:
         return (
-            self.mark.body
+            self.options.body
             or self._declared("json", "json")
             or self._declared("form", "form", "files")
         )
@@ -84,19 +86,61 @@ class Exposed(Placement):
     def wtforms(self) -> FormPart | None:
         return self.body if isinstance(self.body, FormPart) else None
 
+    @cached_property
+    def page(self) -> Paths | None:
+        """Where the page is that a call opens first, if it has one."""
+        named, options = self.options.page, self.options
+        rules = [
+            rule for rule in self.app.url_map.iter_rules() if "GET" in (rule.methods or ("GET",))
+        ]
+        if named is None and self._posts_form:
+            # A view with no form has no page unless it names one, since its GET may well act.
+            own = {rule.rule for rule in self.own_rules} if options.edit else ()
+            fitting = [r.endpoint for r in rules if r.endpoint == self.endpoint]
+            named = next(iter(fitting + [r.endpoint for r in rules if r.rule in own]), None)
+        if not named:
+            return None
+        rules = [rule for rule in rules if rule.endpoint == named]
+        if not rules or self.method == "GET":
+            raise ValueError(
+                f"The tool {self.tool.name!r} has the page {named!r}. That must be an endpoint that"
+                " takes GET and is registered by now, and the tool's own method must be another."
+            )
+        page = Paths(rules, "GET", {}, ())
+        if page.needs(self.paths.variables) is None:
+            raise ValueError(
+                f"The page {named!r} of the tool {self.tool.name!r} has a URL variable that"
+                f" {self.own_rules[0].rule} lacks. Name another with 'page=', or give 'page=False'."
+            )
+        return page
+
+    @property
+    def asks_on_page(self) -> bool:
+        """Whether the person confirms when the page has opened, and not at the view's gate."""
+        has_form = self.body is not None and not self.body.is_json
+        is_asked = self.tool.effect == "consequential" and self.page is not None
+        return is_asked and (has_form or not self.is_gate_guarded)
+
+    @property
+    def _posts_form(self) -> bool:
+        body = self.options.body
+        return body is not None and not body.is_json and self.method != "GET"
+
     @property
     def route(self) -> str:
         return f"{self.method} {self.own_rules[0].rule}"
 
     @property
     def is_dynamic(self) -> bool:
-        return super().is_dynamic or self.wtforms is not None
+        is_function = self.wtforms is not None and self.wtforms.is_function
+        return super().is_dynamic or is_function or self._was_absent
 
     @property
     def is_constant(self) -> bool:
-        if self.wtforms or not all(isinstance(text, str) for text in self.mark.params.values()):
+        if self.wtforms or not all(isinstance(text, str) for text in self.options.params.values()):
             return False
-        return super().is_constant and not any(input.is_lazy for input in self._inputs())
+        inputs = [self.paths.input, *(shape.input for shape in self.shapes() if shape)]
+        return super().is_constant and not any(input.is_lazy for input in inputs)
 
     def check(self) -> None:
         self.check_view()
@@ -112,66 +156,90 @@ class Exposed(Placement):
     def check_view(self) -> None:
         """Raise if the options do not fit the view."""
         name = self.tool.name
-        if unknown := set(self.mark.from_page) - set(self.paths.variables):
+        if unknown := set(self.options.from_page) - set(self.paths.variables):
             raise ValueError(
                 f"The tool {name!r} takes {', '.join(sorted(unknown))} from the page, but its rule"
                 f" {self.own_rules[0].rule} has no such variable. Mend 'from_page'."
             )
-        if self.mark.edit and not self.has_page:
+        needs_page = self.options.edit or (self.options.button and self.wtforms is None)
+        if self.page is None and needs_page:
             raise ValueError(
-                f"The tool {name!r} has 'edit', but no page answers a GET of"
-                f" {self.own_rules[0].rule} with the form's current values."
+                f"The tool {name!r} has '{'edit' if self.options.edit else 'button'}', but no page"
+                " with its form. Name the endpoint that shows the form with 'page='."
             )
-        if self.tool.confirm is not None and not self.is_gate_guarded:
+        if self.tool.confirm is not None and not (self.is_gate_guarded or self.page):
             raise TypeError(
                 f"The tool {name!r} has a 'confirm' function, which may load a record and would run"
-                " before the view's guards. Write '@expose' directly above the view's 'def', or"
-                " list the guards in 'decorators=[...]' of 'expose_endpoint'."
+                " before the view's guards. Write '@expose' directly above the view's 'def', list"
+                " the guards in 'decorators=[...]' of 'expose_endpoint', or name with 'page=' a"
+                " page that opens only for those who may make the call."
             )
-        if self.wtforms is None and (self.mark.params or self.query or self.body):
+        if self.wtforms is None and (self.options.params or self.query or self.body):
             self._schema()
 
     @property
     def is_gate_guarded(self) -> bool:
         """Whether the view's guards run before the gate."""
-        is_first = self.mark.has_gate or is_undecorated(self.view)
-        return self.guards is not None or (self.mark.is_innermost and is_first)
+        is_first = self.options.has_gate or is_undecorated(self.view)
+        return self.guards is not None or (self.options.is_innermost and is_first)
 
-    @property
-    def has_page(self) -> bool:
-        """Whether one of the view's URLs also takes a GET."""
-        own = {rule.rule for rule in self.own_rules}
-        rules = self.app.url_map.iter_rules()
-        return any(rule.rule in own and "GET" in (rule.methods or ("GET",)) for rule in rules)
+    def shapes(self, *, with_token: bool = False) -> tuple[Shape | None, Shape | None]:
+        """The shapes of the query string and of the body.
 
-    def is_own_page(self, request: Request) -> bool:
-        """Whether a request is a GET of a URL at which the view takes its method."""
-        adapter: Any = self.app.create_url_adapter(request)
+        :raises Absent: If the form cannot be made. It often reads the user or the page's record.
+        """
+        omitted: Omitted = "refused" if self.tool.effect != "read_only" else "blank"
+        if self.page is not None:
+            omitted = "edit" if self.options.edit else "page"
         try:
-            return request.method == "GET" and adapter.match(method=self.method)[0] == self.endpoint
-        except HTTPException:
-            return False
+            body = self.body.shape(omitted, with_token=with_token) if self.body else None
+        except (AttributeError, LookupError, HTTPException) as error:
+            if flask_login.user_id() is not None and isinstance(error, AttributeError):
+                raise
+            self._was_absent = True
+            raise Absent(f"Its form cannot be made for this page and user: {error!r}") from error
+        if body is not None and body.unlisted:
+            body = replace(body, unlisted=set(body.unlisted) - self.options.params.keys())
+        return self.query.shape("blank") if self.query else None, body
 
-    def shapes(self, *, sending: bool) -> tuple[Shape | None, Shape | None]:
-        """The shapes of the query string and of the body."""
-        query, body = (
-            None if part is None else part.shape(sending=sending)
-            for part in (self.query, self.body)
-        )
-        return query, body
-
-    def describe(self) -> Json:
+    def describe(self) -> ToolEntry:
         return {**self.tool.describe(self._schema()), "view": True}
 
     def check_input(self, sent: Json) -> None:
-        read_parts(sent, self._inputs(), shares_names=not self.mark.edit)
+        parts: list[Input | Shape] = [self.paths.input, *filter(None, self.shapes())]
+        read_parts(sent, parts, shares_names=not self.options.edit)
+
+    def url_values(self, sent: Json, from_page: Json) -> Json:
+        values: Json = self.paths.page_input.read(from_page).value
+        return values | dict(read_parts(sent, [self.paths.input], also_known=sent)[0].value)
+
+    def query_string(self, sent: Json) -> str:
+        if self.query is None:
+            return ""
+        shape = self.query.shape("blank")
+        return urlencode(shape.encode(read_parts(sent, [shape], also_known=sent)[0]))
+
+    def page_url(self, url_values: Json, query: str) -> str:
+        assert self.page is not None
+        names = self.page.needs(url_values)
+        path = self.page.locate({name: url_values[name] for name in names or ()})[0]
+        return f"{path}?{query}" if query else path
+
+    def echo_of(self, readings: list[Reading]) -> Json:
+        """The input as the agent is told it. It has no default that is not sent."""
+        echo: Json = {}
+        for reading in readings:
+            has_page_values = self.page is not None and self._posts_form and reading is readings[-1]
+            is_partial = self.method == "PATCH" or has_page_values
+            echo |= given_only(reading.echo, reading.given) if is_partial else reading.echo
+        return echo
 
     def url(self, page_values: Callable[[], Json]) -> str:
         page, rule = request.url_rule, self.own_rules[0]
         if page is not None and (page.subdomain, page.host) != (rule.subdomain, rule.host):
             raise Absent("It is on another subdomain or host.")
-        url = quote(f"{request.script_root}{_wire.PREFIX}/views/{self.endpoint}")
-        if not (names := self.mark.from_page):
+        url = quote(f"{request.script_root}{_protocol.PREFIX}/views/{self.endpoint}")
+        if not (names := self.options.from_page):
             return url
         values = self.paths.echo({name: page_values().get(name) for name in names})
         try:
@@ -191,33 +259,23 @@ class Exposed(Placement):
             self.unusable_declarations.append(str(error))
             return None
 
-    def _inputs(self) -> list[Input]:
-        try:
-            shapes = self.shapes(sending=False)
-        except (AttributeError, LookupError, HTTPException) as error:
-            # A form often reads the user or the page's record, which a visitor does not have.
-            if flask_login.user_id() is not None and isinstance(error, AttributeError):
-                raise
-            raise Absent(f"Its form cannot be made for this page and user: {error!r}") from error
-        return [self.paths.input, *(shape.input for shape in shapes if shape)]
-
     def _schema(self) -> Json:
         """One flat object. A name that two parts share is given once."""
         schema: Json = {"type": "object", "properties": {}, "additionalProperties": False}
-        for part in (input.schema for input in self._inputs()):
+        for part in (self.paths.input.schema, *(s.public_schema for s in self.shapes() if s)):
             earlier = schema["properties"]
             schema["properties"] = (
-                earlier | part["properties"] | (earlier if self.mark.edit else {})
+                earlier | part["properties"] | (earlier if self.options.edit else {})
             )
             if required := part.get("required"):
                 schema["required"] = list(dict.fromkeys([*schema.get("required", ()), *required]))
             if definitions := part.get("$defs"):
                 schema["$defs"] = schema.get("$defs", {}) | definitions
         properties = schema["properties"]
-        for name, text in self.mark.params.items():
+        for name, text in self.options.params.items():
             if name in properties:
                 properties[name] = {**properties[name], "description": text}
-            elif name not in self.mark.from_page:
+            elif name not in self.options.from_page:
                 raise ValueError(
                     f"The tool {self.tool.name!r} describes {name!r} in 'params', but its"
                     f" parameters are: {', '.join(properties) or 'none'}."

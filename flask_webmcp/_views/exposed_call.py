@@ -1,85 +1,97 @@
-"""The real request of a call to an exposed view."""
+"""The requests of an exposed view's call that reach the app's views: its page's, and its own."""
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Mapping
 from typing import Any
 
 from flask import Request, Response
 from flask.typing import ResponseReturnValue
-from pydantic import BaseModel
 
+from .. import _protocol
 from .._calls import errors, gate
-from .._calls.body import read_json
 from .._calls.call import PageChange, Stage
 from .._calls.outcome import outcome_of_data
 from .._definition import Definition
-from .._envelope import SUCCESSES, Json
-from .._schema import Reading, Rejected
-from . import follow, slots
-from .call import ViewCall
-from .edit import changes_in
+from .._envelope import SUCCESSES
+from .._protocol import Envelope, Json, Question
+from .._schema import Rejected
+from . import follow, page_text, readers
+from .call_input import CallInput, unpack_input
 from .exposed import Exposed
-from .parts import Shape, given_only
-from .readers import json_body, page_text, pagination
+from .view_call import ViewCall
 
 
-class ExposedCall(ViewCall):
+class GuardedRequest(ViewCall):
+    """A request before which ``expose_endpoint``'s decorators may run."""
+
     def __init__(self, view: Exposed, request: Request) -> None:
         super().__init__(view.app, view.tool, request)
         self.view = view
-        self.mark = view.mark
-        self._labels: dict[str, str] = {}
-        self._next_page_of_template: int | None = None
+        self.options = view.options
+
+    def run_guards(self, url_values: Json) -> Response | None:
+        """Pass the gate behind the decorators. Give their reply, unless it is the gate's."""
+        assert self.view.guards is not None
+        reply = self.app.make_response(self.app.ensure_sync(self.view.guards)(**url_values))
+        return (
+            None if self.has_entered and reply.status_code == 200 and not reply.response else reply
+        )
+
+
+class ExposedCall(GuardedRequest):
+    """The real request."""
+
+    _input: CallInput
+    _next_page_of_template: int | None = None
+
+    @property
+    def is_body_input(self) -> bool:
+        """A form's body also holds what its page does, and the person's files."""
+        return self.view.body is None or self.view.body.is_json
 
     def before_view(self) -> ResponseReturnValue | None:
-        if (guards := self.view.guards) is None:
-            return None if self.mark.has_gate else super().before_view()
-        reply = self.app.make_response(self.app.ensure_sync(guards)(**self.request.view_args or {}))
-        # The gate gives an empty reply, so any other is a guard's.
-        has_passed = self.stage >= Stage.RUNNING and reply.status_code == 200 and not reply.response
-        return None if has_passed else reply
+        if self.view.guards is not None:
+            return self.run_guards(self.request.view_args or {})
+        return None if self.options.has_gate else super().before_view()
 
     def has_gate_at(self, tool: Definition) -> bool:
         return tool is self.tool
 
     def pass_gate(self) -> None:
-        """Read the input from the request, so that the person confirms what the view will get."""
         gate.check_offered(self)
-        view = self.view
-        query, body = view.shapes(sending=False)
-        echo, values, given = view.paths.echo(self.url_values), dict(self.url_values), []
-        for shape in filter(None, (query, body)):
-            is_body = shape is body and view.method != "GET"
-            reading = self._read_body(shape) if is_body else self._read_query(shape)
-            is_partial = view.method == "PATCH" or (is_body and self.mark.edit)
-            echo |= given_only(reading.echo, reading.given) if is_partial else reading.echo
-            values = _fields_of(reading.value) | values
-            given.append(reading.given)
-            self._labels |= shape.labels
-        self.accept(echo)
-        gate.admit(self, given, self._arguments_for_confirm(values))
+        request, body = self.request, self.view.body
+        carried = unpack_input(self).sent if _protocol.INPUT in request.headers else None
+        self._input = input = CallInput(self.view, self.url_values, request, carried)
+        if carried is not None and body is not None and body.is_json:
+            self._input = CallInput(self.view, self.url_values, request, None)
+        self.accept(self._input.echo)
+        # The page's request knows the call by what it carried.
+        gate.admit(self, input.given)
 
-    def labels(self) -> Mapping[str, str]:
-        return self._labels
+    def question(self) -> Question | None:
+        if self.view.asks_on_page:
+            return None
+        # The guards have read the request, so ``confirm`` must not be given anything else.
+        if self.tool.confirm is not None and not self._input.is_held_by(self.request):
+            raise Rejected({"": "The request does not hold the call's input."})
+        return self._input.question(self)
 
     def before_template(self, variables: Json) -> None:
-        if self.mark.returns is not None:
-            self.mark.returns.keep_iterators(variables)
+        if self.options.returns is not None:
+            self.options.returns.keep_iterators(variables)
 
     def after_template(self, variables: Json) -> None:
         super().after_template(variables)
         if self._has_declared_data:
-            names = self.mark.returns.names if self.mark.returns else None
-            self._next_page_of_template = pagination.next_page_of_template(variables, names)
+            names = self.options.returns.names if self.options.returns else None
+            self._next_page_of_template = readers.next_page_of_template(variables, names)
 
-    def read(self, response: Response) -> Json:
+    def read(self, response: Response) -> Envelope:
         is_declared = self._has_declared_data and response.status_code != 204
         envelope = self._read_declared(response) if is_declared else super().read(response)
         page = self._next_page_of_template
         if response.is_json:
-            page = pagination.next_page_of_json(response)
+            page = readers.next_page_of_json(response)
         if envelope["status"] == "ok" and page:
             note = f"This is one page of several. Ask for page {page} to see the next."
             return envelope | {"status": "partial", "message": note}
@@ -87,37 +99,22 @@ class ExposedCall(ViewCall):
 
     @property
     def _has_declared_data(self) -> bool:
-        return self.mark.returns is not None or self.mark.text is not None
+        return self.options.returns is not None or self.options.text is not None
 
     def error_variable(self, response: Response) -> str | None:
         """With ``returns``, a variable that the model does not name stays on the server."""
         text = super().error_variable(response)
-        is_private = text and self.mark.returns and not page_text.shows(response, text)
+        is_private = text and self.options.returns and not page_text.shows(response, text)
         return None if is_private else text
 
-    def page_change(self, response: Response, envelope: Json) -> PageChange:
+    def page_change(self, response: Response, envelope: Envelope) -> PageChange:
         has_run = self.stage >= Stage.RUNNING or not self.writes
         is_success = envelope["status"] in SUCCESSES and has_run and self.early_answer is None
-        if self.mark.follow and is_success and not envelope.get("_page"):
-            return follow.page_change(self, response, self.mark)
+        if self.options.follow and is_success and not envelope.get("_page"):
+            return follow.page_change(self, response, self.options)
         return super().page_change(response, envelope)
 
-    def _read_query(self, shape: Shape) -> Reading:
-        return shape.input.read(shape.decode(self.request.args))
-
-    def _read_body(self, shape: Shape) -> Reading:
-        request = self.request
-        if shape.slots is None:
-            return shape.input.read(read_json(request))
-        if not request.mimetype and (self.mark.edit or shape.files):
-            # An older runtime does not know how to write this body, and sends none.
-            raise Rejected({"": "The page is out of date, so nothing was done. Reload it."})
-        if self.mark.edit:
-            changed = shape.only(changes_in(request)).slots or ()
-            return shape.input.read(slots.decode(changed, request.form))
-        return shape.input.read(shape.decode(request.form))
-
-    def _read_declared(self, response: Response) -> Json:
+    def _read_declared(self, response: Response) -> Envelope:
         """The envelope whose data is what ``returns`` or ``text`` declares, and nothing else."""
         page_text.buffer(response)
         if self.writes:
@@ -139,27 +136,11 @@ class ExposedCall(ViewCall):
         return self.submitted(response, data) if is_in_doubt else outcome_of_data(data, self.tool)
 
     def _declared_data(self, response: Response) -> Any:
-        if self.mark.returns is None:
-            from .readers import markdown
+        if self.options.returns is None:
+            from .._html import markdown
 
-            return markdown.read(page_text.html_of(response), self.mark.text or "") or None
-        source = json_body.read(response) if response.is_json else self.template_variables
+            return markdown.read(page_text.html_of(response), self.options.text or "") or None
+        source = readers.json_of(response) if response.is_json else self.template_variables
         if source is None:
             raise ValueError("The view gave no JSON and rendered no template. Is it cached?")
-        return self.mark.returns.read(source)
-
-    def _arguments_for_confirm(self, values: Json) -> Json:
-        if self.tool.confirm is None:
-            return {}
-        parameters = inspect.signature(self.tool.confirm).parameters.values()
-        if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters):
-            return values
-        return {
-            parameter.name: values.get(parameter.name)
-            for parameter in parameters
-            if parameter.name in values or parameter.default is parameter.empty
-        }
-
-
-def _fields_of(value: Any) -> Json:
-    return dict(value) if isinstance(value, dict | BaseModel) else dict(vars(value))
+        return self.options.returns.read(source)

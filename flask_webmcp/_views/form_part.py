@@ -9,18 +9,24 @@ import json
 from collections.abc import Callable
 from functools import lru_cache
 from typing import Annotated, Any, Literal, NotRequired
+from weakref import WeakKeyDictionary
 
 from pydantic import Field, NaiveDatetime
 from pydantic_core import to_json
 
-from .._envelope import Json
 from .._integrations import flask_wtf
-from .._integrations.wtforms.describe import FormDescription
+from .._integrations.wtforms_fields import FormDescription, declarations, declared_buttons
+from .._protocol import Json
 from .._schema import Input
 from .._schema.annotations import NaiveTime, typed_dict
-from .parts import Shape
-from .slots import Slot, parse_moment
+from .parts import Omitted, Shape
+from .slots import Slot
 
+_MOMENTS: dict[str, Any] = {
+    "date": datetime.date,
+    "time": datetime.time,
+    "datetime": datetime.datetime,
+}
 _TYPES: dict[str, Any] = {
     "string": str,
     "integer": int,
@@ -35,11 +41,11 @@ _KEYWORDS = {"min_length": "minLength", "max_length": "maxLength", "ge": "minimu
 
 
 class FormPart:
-    """The form is made anew for each request, since its labels and choices may depend on that."""
+    """The form is made anew for each request, since its labels and fields may differ."""
 
     is_json = False
 
-    def __init__(self, make: Callable[[], Any], tool_name: str, edit: bool) -> None:
+    def __init__(self, make: Callable[[], Any], tool_name: str, button: str | None) -> None:
         try:
             inspect.signature(make).bind()
         except TypeError:
@@ -48,26 +54,89 @@ class FormPart:
                 " schema, a WTForms class, or a function that makes a WTForms form and takes no"
                 " arguments."
             ) from None
-        self._make = make
-        self._edit = edit
+        self._make, self._tool_name, self._button = make, tool_name, button
+        self.is_function = not isinstance(make, type)
+        self._made_at_run_time: WeakKeyDictionary[type, set[str]] = WeakKeyDictionary()
+        if isinstance(make, type):
+            self._made_at_run_time[make] = set()
+            self._require_choice_of(declared_buttons(make))
 
-    def describe(self, *, sending: bool) -> FormDescription:
-        with flask_wtf.blank_forms(with_token=sending):
-            form = self._make()
-            form = form() if isinstance(form, type) else form
-            return FormDescription(form, hide_values=True)
-
-    def shape(self, *, sending: bool) -> Shape:
-        form = self.describe(sending=sending)
-        members = form.fields["members"]
+    def shape(self, omitted: Omitted, *, with_token: bool = False) -> Shape:
+        """:param with_token: Make the form's CSRF token, which may set a cookie."""
+        with flask_wtf.blank_forms(with_token=with_token):
+            made = self._form()
+            form = FormDescription(made, self._fields_made_at_run_time(type(made)))
+        self._require_choice_of(list(form.buttons))
+        fields = _for_request(form.fields, omitted)
+        members = fields["members"]
         return Shape(
-            _input(to_json(form.fields, fallback=str), self._edit),
-            _slot("", form.fields | {"name": ""}).children,
-            {key: member["label"] for key, member in members.items()},
-            form.hidden,
-            form.pressed,
-            form.files,
+            _input(to_json(fields, fallback=str), omitted == "edit"),
+            _slot("", fields | {"name": ""}).children,
+            labels={key: member["label"] for key, member in members.items()},
+            fixed=form.hidden + ([] if omitted in ("page", "edit") else self._pressed(form)),
+            files=form.files,
+            fields=form.by_name,
+            unlisted={key for key, member in members.items() if member.get("unlisted")},
         )
+
+    def _form(self) -> Any:
+        form = self._make()
+        return form() if isinstance(form, type) else form
+
+    def _fields_made_at_run_time(self, form_class: type) -> set[str]:
+        """A function may write records into a class. Then a second call of it writes them anew."""
+        if form_class not in self._made_at_run_time:
+            first = {k: [v, *v.kwargs.values()] for k, v in declarations(form_class).items()}
+            again = {
+                k: [v, *v.kwargs.values()] for k, v in declarations(type(self._form())).items()
+            }
+            self._made_at_run_time[form_class] = {
+                name
+                for name in first
+                if list(map(id, first[name])) != list(map(id, again.get(name, ())))
+            }
+        return self._made_at_run_time[form_class]
+
+    def _require_choice_of(self, buttons: list[str]) -> None:
+        if len(buttons) > 1 and self._button is None:
+            raise TypeError(
+                f"The form of the tool {self._tool_name!r} has the buttons {buttons}. Say which to"
+                " press with 'button='."
+            )
+
+    def _pressed(self, form: FormDescription) -> list[tuple[str, str]]:
+        pressed = [pair for pair in form.buttons.items() if self._button in (None, *pair)]
+        if self._button is not None and len(pressed) != 1:
+            raise TypeError(
+                f"The tool {self._tool_name!r} presses {self._button!r}, but its form has the"
+                f" buttons {list(form.buttons)}."
+            )
+        return pressed
+
+
+def _for_request(group: Json, omitted: Omitted) -> Json:
+    """Settle which of a group's fields the agent may give, and which it must."""
+    members = {}
+    for key, spec in group["members"].items():
+        if spec["type"] == "group":
+            spec = _for_request(spec, omitted)
+        elif spec["slot"] == "hidden" and omitted in ("page", "edit"):
+            spec = spec | {"required": False, "unlisted": not spec["required"]}
+        elif spec["slot"] == "hidden" and not spec["required"]:
+            continue
+        elif omitted == "refused" and spec.get("default") is None:
+            spec = spec | {"required": True}
+        if _is_cleared_by_blank(spec) and omitted in ("edit", "refused"):
+            spec = spec | {"description": f'{spec["description"]} Give "" for none.'.lstrip()}
+        members[key] = spec
+    return group | {"members": members, "required": any(m["required"] for m in members.values())}
+
+
+def _is_cleared_by_blank(spec: Json) -> bool:
+    """Whether the field takes "", which its type does not."""
+    is_plain = spec["type"] == "string" and not (spec.get("choices") or spec.get("secret"))
+    has_minimum = "min_length" in spec.get("limits", {}) | spec.get("stated", {})
+    return bool(spec.get("clears")) and (not is_plain or has_minimum)
 
 
 def _slot(key: str, spec: Json) -> Slot:
@@ -75,7 +144,8 @@ def _slot(key: str, spec: Json) -> Slot:
     children += [Slot("", name, "fixed", text) for name, text in spec.get("hidden", ())]
     if spec["slot"] == "list":
         children = [_slot("", spec["item"])]
-    return Slot(key, spec["name"], spec["slot"], spec.get("format", ""), tuple(children))
+    about = {key: spec[key] for key in ("format", "clears", "labels") if key in spec}
+    return Slot(key, spec["name"], spec["slot"], children=tuple(children), **about)
 
 
 @lru_cache(128)
@@ -89,9 +159,7 @@ def _type(spec: Json, edit: bool = False) -> Any:
         members = {key: _member(member, edit) for key, member in spec["members"].items()}
         return typed_dict("Form", members)
     if spec.get("choices"):
-        # Outside an edit, leaving a choice out is the way to leave it blank.
-        blank = [""] if edit and spec.get("has_blank") else []
-        return Literal[tuple(spec["choices"] + blank)]
+        return Literal[tuple(spec["choices"])]
     stated = {_KEYWORDS[key]: bound for key, bound in spec.get("stated", {}).items()}
     if spec["type"] == "list":
         kind: Any = list[_type(spec["item"])]  # type: ignore[misc]
@@ -106,14 +174,15 @@ def _type(spec: Json, edit: bool = False) -> Any:
 def _member(spec: Json, edit: bool) -> Any:
     kind, description = _type(spec, edit), spec["description"] or None
     if spec["required"] and not edit:
-        return Annotated[kind, Field(description=description)]
+        return Annotated[
+            kind | None if _is_cleared_by_blank(spec) else kind, Field(description=description)
+        ]
     default = spec.get("default")
     if spec["type"] == "group" and not edit:
         field = Field(default_factory=dict, validate_default=True, description=description)
     elif default is None or edit:
         field = Field(description=description)
     else:
-        is_moment = spec["type"] in ("date", "time", "datetime")
-        default = parse_moment(_slot("", spec), default) if is_moment else default
-        field = Field(default, description=description)
+        moment = _MOMENTS.get(spec["type"])
+        field = Field(moment.fromisoformat(default) if moment else default, description=description)
     return NotRequired[Annotated[kind, field]]

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Annotated, Any, NotRequired, Protocol, Required, get_args, get_origin
+from typing import Annotated, Any, Literal, NotRequired, Protocol, Required, get_args, get_origin
 
 from pydantic import BaseModel, Field, PydanticUserError
 from typing_extensions import get_type_hints
 from werkzeug.datastructures import MultiDict
 
-from .._calls.confirm import titles_in
+from .._calls.confirm import labels_in
 from .._definition import Definition
-from .._envelope import Json
 from .._integrations import marshmallow
+from .._protocol import FileField, Json
 from .._schema import MASK, Input, Reading, Rejected, is_model, refuse_unknown
 from .._schema.annotations import typed_dict
-from .slots import Pairs, Slot, decode, encode, only
+from .slots import Pairs, Path, Slot, decode, entries
+
+#: What becomes of a form's field that the agent leaves out. It is sent blank or with its default,
+#: the call is refused unless it has a default, or it keeps the value that the page has. In an edit
+#: the last is so for the fields that the form requires, too.
+Omitted = Literal["blank", "refused", "page", "edit"]
 
 
 @dataclass(frozen=True)
@@ -26,14 +31,39 @@ class Shape:
     input: Input
     #: Where each value goes. It is ``None`` for a JSON body.
     slots: tuple[Slot, ...] | None
-    labels: Mapping[str, str]
-    #: What a browser sends besides the input: the token and hidden fields, and the submit button.
-    hidden: Pairs = field(default_factory=list)
-    button: Pairs = field(default_factory=list)
+    labels: dict[str, str]
+    #: What is sent besides the input if there is no page: the token, hidden fields and the button.
+    fixed: Pairs = field(default_factory=list)
     #: The file fields, which only the person can fill.
-    files: list[Json] = field(default_factory=list)
+    files: list[FileField] = field(default_factory=list)
+    #: The WTForms fields, by their names in the HTML.
+    fields: Mapping[str, Any] = field(default_factory=dict)
+    #: The hidden fields, which the schema leaves out. One is taken only if the page has no value.
+    unlisted: Collection[str] = ()
     #: Whether the view applies this very model, and so fills in defaults and runs validators.
     is_views_own: bool = False
+    is_form: bool = True
+
+    @property
+    def schema(self) -> Json:
+        return self.input.schema
+
+    @property
+    def public_schema(self) -> Json:
+        fields = {k: v for k, v in self.schema["properties"].items() if k not in self.unlisted}
+        return self.schema | {"properties": fields}
+
+    def read(self, sent: Json) -> Reading:
+        """Validate the input. A form takes a number as text, and "" for no value."""
+        if not self.is_form:
+            return self.input.read(sent)
+        cleared: list[Path] = []
+        whole = Slot("", "", "group", children=self.slots or ())
+        reading = self.input.read(_as_typed(sent, whole, self.schema, (), cleared))
+        for path in cleared:
+            _blank(reading.given, path)
+            _blank(reading.echo, path)
+        return reading
 
     def values(self, reading: Reading) -> Json:
         if self.is_views_own:
@@ -42,22 +72,23 @@ class Shape:
         return values
 
     def encode(self, reading: Reading) -> Pairs:
-        return encode(self.slots or (), self.values(reading)) + self.hidden + self.button
+        own = entries(self.slots or (), self.values(reading))
+        return [(one.name, text) for one in own for text in one.texts(self.fields)] + self.fixed
 
     def decode(self, sent: MultiDict[str, str]) -> Json:
-        values: Json = _without_blanks(decode(self.slots or (), sent), self.input.schema)
-        return values
-
-    def only(self, changes: Json) -> Shape:
-        """The shape of an edit that changes these fields. The page has the rest."""
-        return replace(self, slots=only(self.slots or (), changes), hidden=[])
+        """The input in these pairs, without the blanks of optional fields."""
+        fields, required = self.schema["properties"], self.schema.get("required", ())
+        return {
+            key: value
+            for key, value in decode(self.slots or (), sent).items()
+            if value not in ("", []) or key in required or fields[key].get("default")
+        }
 
 
 class Part(Protocol):
     is_json: bool
 
-    def shape(self, *, sending: bool) -> Shape:
-        """:param sending: The shape is for a call, and not for a list of tools."""
+    def shape(self, omitted: Omitted, *, with_token: bool = False) -> Shape: ...
 
 
 class ModelPart:
@@ -81,7 +112,8 @@ class ModelPart:
             )
         kind = marshmallow.input_type(*models) if is_marshmallow else models[0]
         try:
-            input = Input(_all_optional(kind) if edit else kind, tool.parameters)
+            whole = Input(kind, tool.parameters)
+            input = Input(_all_optional(kind), tool.parameters) if edit else whole
         except PydanticUserError as error:
             raise TypeError(
                 f"The {option!r} of the tool {tool.name!r} cannot be described as JSON, so it"
@@ -95,22 +127,33 @@ class ModelPart:
         # A schema that the view loads refuses the blank that a browser sends for an omitted field.
         is_views_own = declared or is_marshmallow
         as_browser = option == "form" and (edit or not is_views_own)
-        slots = (_slot(key, schema, as_browser, tool, option) for key, schema in fields.items())
+        required = whole.schema.get("required", ())
+        slots = (
+            replace(
+                _slot(key, schema, as_browser, tool, option),
+                clears=key not in required or whole.takes_null(key),
+            )
+            for key, schema in fields.items()
+        )
         self._shape = Shape(
             input,
             None if self.is_json else tuple(slots),
             labels={},
             files=marshmallow.file_fields(*models) if is_marshmallow else [],
             is_views_own=is_views_own,
+            is_form=option == "form",
         )
 
-    def shape(self, *, sending: bool) -> Shape:
+    def shape(self, omitted: Omitted, *, with_token: bool = False) -> Shape:
         # A title may be a lazy string.
-        return replace(self._shape, labels=titles_in(self._shape.input.schema))
+        return replace(self._shape, labels=labels_in(self._shape.schema))
 
 
 def read_parts(
-    sent: Json, inputs: list[Input], also_known: Iterable[str] = (), shares_names: bool = True
+    sent: Json,
+    parts: Iterable[Input | Shape],
+    also_known: Iterable[str] = (),
+    shares_names: bool = True,
 ) -> list[Reading]:
     """Read each part's share of the input, and name the faults of all of them together.
 
@@ -120,11 +163,16 @@ def read_parts(
     """
     readings, known = [], list(also_known)
     problems: dict[str, str] = {}
-    for input in inputs:
-        names = [name for name in input.schema["properties"] if shares_names or name not in known]
+    for part in parts:
+        own = (
+            ()
+            if not shares_names
+            else set(part.schema["properties"]) - set(getattr(part, "unlisted", ()))
+        )
+        names = [name for name in part.schema["properties"] if name in own or name not in known]
         known += names
         try:
-            readings.append(input.read({name: sent[name] for name in names if name in sent}))
+            readings.append(part.read({name: sent[name] for name in names if name in sent}))
         except Rejected as rejected:
             problems |= rejected.fields
     if problems := problems | refuse_unknown(sent, known):
@@ -133,7 +181,7 @@ def read_parts(
 
 
 def given_only(values: Json, given: Json) -> Json:
-    """In a PATCH or an edit, a default would overwrite what the agent meant to leave alone."""
+    """In a PATCH or on a page, a default would overwrite what the agent meant to leave alone."""
     kept = {key: value for key, value in values.items() if key in given}
     for key, value in kept.items():
         if isinstance(value, dict) and isinstance(given[key], dict):
@@ -184,11 +232,13 @@ def _slot(key: str, schema: Json, as_browser: bool, tool: Definition, option: st
 
 def _sendable(dumped: Any, given: Any) -> Any:
     """Validated values, with secrets and decimals as they came, and with no unasked ``null``."""
+    if given == "":
+        return given
     if isinstance(dumped, dict):
         given = given if isinstance(given, dict) else {}
         return {
             key: _sendable(value, given.get(key))
-            for key, value in dumped.items()
+            for key, value in ({key: "" for key in given if given[key] == ""} | dumped).items()
             if value is not None or key in given
         }
     if isinstance(dumped, list) and isinstance(given, list) and len(dumped) == len(given):
@@ -197,15 +247,34 @@ def _sendable(dumped: Any, given: Any) -> Any:
     return given if is_decimal or (dumped == MASK and given is not None) else dumped
 
 
-def _without_blanks(value: Any, schema: Json) -> Any:
-    """Drop what only shows that an optional field was left alone."""
+def _as_typed(value: Any, slot: Slot, schema: Json, path: Path, cleared: list[Path]) -> Any:
+    """The value with numbers as text where text is wanted, and with ``None`` where "" clears."""
     if isinstance(value, list):
-        return [_without_blanks(item, schema.get("items", {})) for item in value]
+        inner, items = (*slot.children, slot)[0], schema.get("items", {})
+        return [_as_typed(item, inner, items, (*path, n), cleared) for n, item in enumerate(value)]
     if not isinstance(value, dict):
-        return value
-    fields, required = schema["properties"], schema.get("required", ())
-    return {
-        key: _without_blanks(item, fields[key])
-        for key, item in value.items()
-        if item not in ("", []) or key in required or fields[key].get("default")
-    }
+        is_text = schema.get("type") == "string" and schema.get("format", "password") == "password"
+        return str(value) if is_text and type(value) in (int, float) else value
+    typed = dict(value)
+    for child in slot.children:
+        if child.key not in value:
+            continue
+        field = schema["properties"][child.key]
+        is_blank = isinstance(value[child.key], str) and not value[child.key].strip()
+        is_plain = field.get("type") == "string" and field.keys().isdisjoint(
+            {"format", "enum", "pattern", "minLength"}
+        )
+        if is_blank and child.clears and child.kind in ("text", "value") and not is_plain:
+            cleared.append((*path, child.key))
+            typed[child.key] = None
+        else:
+            typed[child.key] = _as_typed(
+                value[child.key], child, field, (*path, child.key), cleared
+            )
+    return typed
+
+
+def _blank(values: Any, path: Path) -> None:
+    for step in path[:-1]:
+        values = values[step]
+    values[path[-1]] = ""

@@ -6,13 +6,15 @@ import re
 import uuid
 from collections.abc import Collection, Mapping
 from typing import Annotated, Any, Literal, NotRequired
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
+from flask import current_app, request
 from pydantic import Field
 from werkzeug import routing
-from werkzeug.routing import BaseConverter, Rule
+from werkzeug.exceptions import HTTPException
+from werkzeug.routing import BaseConverter, RequestRedirect, Rule
 
-from .._envelope import Json
+from .._protocol import Json
 from .._schema import Input, Rejected
 from .._schema.annotations import typed_dict
 
@@ -21,11 +23,16 @@ _SAFE = "!$&'()*+,/:;=@"
 
 
 class Paths:
-    """The rules of one view. A variable that only some of them have is optional."""
+    """A view's rules for one method. A variable that only some of them have is optional."""
 
     def __init__(
-        self, rules: list[Rule], descriptions: Mapping[str, str], from_page: Collection[str]
+        self,
+        rules: list[Rule],
+        method: str,
+        descriptions: Mapping[str, str],
+        from_page: Collection[str],
     ) -> None:
+        self.endpoint, self._method = rules[0].endpoint, method
         self._rules = [(rule, _converters(rule)) for rule in rules]
         self._converters = {name: kind for _, found in self._rules for name, kind in found.items()}
         of_agent, of_page = {}, {}
@@ -43,7 +50,29 @@ class Paths:
     def variables(self) -> Collection[str]:
         return self._converters.keys()
 
-    def build(self, values: Json) -> str:
+    def needs(self, known: Collection[str]) -> Collection[str] | None:
+        """The most of these variables that make a path, or ``None`` if they make none."""
+        fitting = [found.keys() for _, found in self._rules if found.keys() <= set(known)]
+        return max(fitting, key=len, default=None)
+
+    def locate(self, values: Json) -> tuple[str, Json]:
+        """The path for these values, once it is certain to lead to the view, and what that gets."""
+        path, root = self._build(values), quote(request.script_root)
+        adapter: Any = current_app.create_url_adapter(request)
+        for _attempt in range(2):
+            try:
+                endpoint, converted = adapter.match(unquote(path), self._method)
+                if endpoint == self.endpoint:
+                    return root + path, dict(converted)
+            except RequestRedirect as redirect:
+                path = urlsplit(redirect.new_url).path.removeprefix(root)
+            except HTTPException as error:
+                # An app's own converter may refuse a value in its own words.
+                if error.description != type(error).description:
+                    raise
+        raise self._misfit(values)
+
+    def _build(self, values: Json) -> str:
         """The path for these values. ``url_for`` cannot write it, because an app's converter
         expects its own type, and the agent gives text.
         """
@@ -57,11 +86,11 @@ class Paths:
                 # A browser would fold these away and reach another view.
                 if {".", ".."}.isdisjoint(path.split("/")) and not path.startswith("//"):
                     return path
-                raise self.misfit(values)
+                raise self._misfit(values)
         ways = " or ".join(f"({', '.join(found)})" for _, found in self._rules)
         raise Rejected({"": f"Give one of these sets of values: {ways}."})
 
-    def misfit(self, values: Json) -> Rejected:
+    def _misfit(self, values: Json) -> Rejected:
         loose = [name for name, value in values.items() if isinstance(value, str)] or list(values)
         return Rejected(dict.fromkeys(loose or [""], "Give a value that fits the view's URL."))
 

@@ -1,137 +1,149 @@
-"""Validate the input of an exposed view, and tell the runtime what a browser would send.
+"""Begin a call of an exposed view: check its input, and tell the runtime which request comes next.
 
-A call begins at our own route, which turns the URL variables into the view's URL. That route knows
-none of the view's guards. So whatever must wait for them, be it ``when``, a WTForms form or a
-refusal of the input, is done in one more request, to the view's URL. The view's body never runs.
+A call begins at our own route, which knows none of the view's guards and none of what its blueprint
+loads. ``when`` and a WTForms form may need that. Unless the call has a page to open, they are left
+to one more request, to the view's URL, which ends before the view.
 """
 
 from __future__ import annotations
 
 import json
 from contextlib import suppress
-from typing import Any, NoReturn
-from urllib.parse import quote, unquote, urlencode, urlsplit
+from typing import NoReturn
+from urllib.parse import urlencode
 
 from flask import Request, Response
-from werkzeug.exceptions import HTTPException
-from werkzeug.routing import RequestRedirect
 
-from .. import _wire
+from .. import _protocol
 from .._calls import errors, gate
-from .._calls.body import read_json
 from .._calls.call import Answered, Call
-from .._envelope import Json, failure, step
+from .._envelope import failure, step
+from .._integrations import flask_babel, flask_wtf
+from .._protocol import Envelope, FileField, Instructions, Json, NextRequest
 from .._registry import Absent
-from .._schema import Rejected, parse
-from .call import own_path, turned_away
-from .encode import request_for
+from .._schema import Reading, Rejected
+from .call_input import Carried, pack_input, unpack_input
 from .exposed import Exposed
-from .parts import read_parts
-
-#: A longer input is not put into a header, as servers commonly refuse one of 8 KB.
-_MAX_HEADER = 7000
+from .parts import Shape, given_only, read_parts
+from .view_call import turned_away
 
 
-class _Step(Call):
+class Preparation(Call):
     is_step = True
 
     def __init__(self, view: Exposed, request: Request) -> None:
         super().__init__(view.app, view.tool, request)
         self.view = view
+        self._is_at_view = request.endpoint == view.endpoint
 
-    def is_surely_offered(self) -> bool:
+    def before_view(self) -> NoReturn:
+        view, request = self.view, self.request
+        is_offered = gate.is_surely_offered(self)
+        if not self._is_at_view:
+            carried = Carried(gate.read_json(request), request.args.to_dict())
+        elif is_offered:
+            carried = unpack_input(self)
+        else:
+            raise Answered(failure("forbidden", gate.HIDDEN))
+
         try:
-            return gate.is_offered(self.app, self.tool)
-        except Exception:
-            return False  # ``when`` needs what the view's guards load or check.
+            url_values = view.url_values(*carried)
+            path = view.paths.locate(url_values)[0]
+            # The query's defaults are part of the definition.
+            query = view.query_string(carried.sent) if is_offered else ""
+        except Rejected as rejected:
+            self._reject(carried.sent, rejected, is_offered)
+        url = f"{path}?{query}" if query else path
+        if not is_offered or (view.wtforms and view.page is None and not self._is_at_view):
+            raise Answered(self._step("prepare", view.method, url, carried, is_offered))
+        if view.page is None:
+            raise Answered(self._real_request(url, url_values, carried))
+        if view.wtforms is None:
+            self._read(url_values, carried.sent, *view.shapes())
+        raise Answered(self._step("page", "GET", view.page_url(url_values, query), carried, True))
 
-    def send(self, url: str, url_values: Json, sent: Json) -> NoReturn:
-        """Answer with the real request. The runtime keeps the input, should it not get that far."""
-        request, echo = request_for(self.view, url, sent)
-        self.accept(self.view.paths.echo(url_values) | echo)
-        raise Answered(step(send=request))
-
-    def interpret(self, response: Response, failed: Json | None) -> Json:
+    def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
         return failed or turned_away(response) or errors.broken(self)
 
+    def _step(
+        self, name: str, method: str, url: str, carried: Carried, is_offered: bool
+    ) -> Envelope:
+        request = request_to(self.view, method, url, pack_input(self, carried))
+        if not is_offered:
+            request["headers"] = {
+                k: v for k, v in request["headers"].items() if k not in self.view.options.headers
+            }
+        request["headers"][_protocol.STEP] = name
+        return step({"request": {**request, "is_real": False}})
 
-class Preparation(_Step):
-    """The request to our own route."""
-
-    def before_view(self) -> NoReturn:
-        view, sent = self.view, read_json(self.request)
+    def _real_request(self, url: str, url_values: Json, carried: Carried) -> Envelope:
+        view = self.view
         try:
-            url, url_values = self._locate(sent)
-        except Rejected as rejected:
-            self._reject_without_url(sent, rejected)
-
-        carried = json.dumps(sent, ensure_ascii=False)
-        if view.wtforms is None and view.tool.when is None:
-            try:
-                self.send(url, url_values, sent)
-            except Rejected:
-                if view.method == "GET" and len(quote(carried)) > _MAX_HEADER:
-                    raise
-
-        headers = {_wire.TOOL: self.tool.name, _wire.STEP: "prepare"}
-        if self.is_surely_offered():
-            headers |= view.mark.headers
-        request = {"url": url + self._query(sent), "method": view.method, "headers": headers}
+            query, body = view.shapes(with_token=True)
+        except Absent:
+            raise Answered(failure("forbidden")) from None
+        readings = self._read(url_values, carried.sent, query, body)
+        request = request_to(
+            view, view.method, url, pack_input(self, carried) if view.wtforms else None
+        )
+        if body is None or body.slots is None:
+            return real_request(view, with_json(view, request, body, readings), [])
+        pairs = body.encode(readings[-1])
         if view.method == "GET":
-            headers[_wire.INPUT] = quote(carried)
-        else:
-            headers["Content-Type"] = "application/json"
-            request["body"] = carried
-        raise Answered(step(next=request))
+            request["url"] += f"{'&' if '?' in url else '?'}{urlencode(pairs)}" if pairs else ""
+            return real_request(view, request, [])
+        request["fields"] = [*pairs, *((file["name"], None) for file in body.files)]
+        request["multipart"] = bool(body.files)
+        return real_request(view, request, body.files)
 
-    def _locate(self, sent: Json) -> tuple[str, Json]:
-        """The view's URL and its variables, once it is certain to lead to the view."""
-        view, root = self.view, quote(self.request.script_root)
-        values = view.paths.page_input.read(self.request.args.to_dict()).value
-        values |= read_parts(sent, [view.paths.input], also_known=sent)[0].value
-        path = view.paths.build(values)
-        adapter: Any = self.app.create_url_adapter(self.request)
-        for _attempt in range(2):
-            try:
-                if adapter.match(unquote(path), view.method)[0] == view.endpoint:
-                    return root + path, values
-            except RequestRedirect as redirect:
-                path = urlsplit(redirect.new_url).path.removeprefix(root)
-            except HTTPException as error:
-                # An app's own converter may refuse a value in its own words.
-                if error.description != type(error).description:
-                    raise
-        raise view.paths.misfit(values)
+    def _read(self, url_values: Json, sent: Json, *shapes: Shape | None) -> list[Reading]:
+        view = self.view
+        parts = list(filter(None, shapes))
+        readings = read_parts(
+            sent, parts, view.paths.input.schema["properties"], not view.options.edit
+        )
+        self.accept(view.paths.echo(url_values) | view.echo_of(readings))
+        return readings
 
-    def _reject_without_url(self, sent: Json, rejected: Rejected) -> NoReturn:
+    def _reject(self, sent: Json, rejected: Rejected, is_offered: bool) -> NoReturn:
         """With no URL there are no guards to ask, so say no more than the tool's schema does."""
-        if not self.is_surely_offered():
+        if not is_offered:
             raise Answered(failure("invalid_input"))
         try:
-            self.view.check_input(sent)
+            with suppress(Absent):
+                self.view.check_input(sent)
         except Rejected as others:
             raise Rejected(rejected.fields | others.fields) from None
-        except Absent:
-            pass
         raise rejected
 
-    def _query(self, sent: Json) -> str:
-        """The query string, which guards and form functions may read, if it is valid and public."""
-        if self.view.query is not None and self.is_surely_offered():
-            shape = self.view.query.shape(sending=True)
-            with suppress(Rejected):
-                pairs = shape.encode(read_parts(sent, [shape.input], also_known=sent)[0])
-                return f"?{urlencode(pairs)}" if pairs else ""
-        return ""
+
+def request_to(view: Exposed, method: str, url: str, input: str | None) -> NextRequest:
+    """A request of the view's call, with no body yet. ``input`` is the header that carries that."""
+    headers = {**view.options.headers, _protocol.TOOL: view.tool.name}
+    if input:
+        headers[_protocol.INPUT] = input
+    if method != "GET" and (csrf_header := flask_wtf.header_name(view.app)):
+        headers[csrf_header] = flask_wtf.token()
+    return NextRequest(method=method, url=url, headers=headers, is_real=True)
 
 
-class GuardedPreparation(_Step):
-    """The request to the view's URL. It stops after the ``before_request`` functions."""
+def with_json(
+    view: Exposed, request: NextRequest, body: Shape | None, readings: list[Reading]
+) -> NextRequest:
+    if body is not None:
+        values, given = body.values(readings[-1]), readings[-1].given
+        values = given_only(values, given) if view.method == "PATCH" else values
+        request["body"] = json.dumps(values, ensure_ascii=False)
+        request["headers"]["Content-Type"] = "application/json"
+    return request
 
-    def before_view(self) -> NoReturn:
-        if not self.is_surely_offered():
-            raise Answered(failure("forbidden"))
-        gate.check_offered(self)
-        carried = self.request.headers.get(_wire.INPUT)
-        sent = read_json(self.request) if carried is None else parse(unquote(carried).encode())
-        self.send(own_path(self.request), self.url_values, sent)
+
+def real_request(view: Exposed, request: NextRequest, files: list[FileField]) -> Envelope:
+    return step({"request": request, **file_question(view, files)})
+
+
+def file_question(view: Exposed, files: list[FileField]) -> Instructions:
+    """The person is asked for files only if the form cannot be sent without."""
+    if not any(file["required"] for file in files):
+        return {}
+    return {"files": {"files": files, "title": view.tool.heading, "locale": flask_babel.locale()}}

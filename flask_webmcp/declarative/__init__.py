@@ -6,6 +6,6 @@ browser's and may change. Needs the ``declarative`` extra.
 
 from .._finding import Finding
 from ._check import check_forms
-from ._scanner.scan import FormTool, scan_forms
+from ._scan import FormTool, scan_forms
 
 __all__ = ["Finding", "FormTool", "check_forms", "scan_forms"]

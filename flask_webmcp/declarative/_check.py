@@ -3,20 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
 
 from bs4 import BeautifulSoup, Tag
 
 from .._definition import NAME
 from .._finding import Finding
+from .._html.controls import attribute
+from .._html.forms import Form, read_forms, tool_forms
+from .._html.outline import MISNESTED, full_outline, to_soup
+from .._html.parse import annotated_source, parse, tool_tags
 from .._page.form_helpers import PERSON_SUBMITS
-from ._check_fields import check_fields
-from ._check_spelling import FORM_ATTRIBUTES, check_spelling
-from ._scanner.controls import attribute
-from ._scanner.forms import Form, read_forms, tool_forms
-from ._scanner.outline import MISNESTED, full_outline, to_soup
-from ._scanner.parse import parse, tool_tags
-from ._scanner.source import annotated_source
-from ._visibility import hidden_elements
+from ._check_fields import check_fields, hidden_elements
 
 #: A description with one of these words is taken to say that the form waits for the person.
 _SAYS_IT_WAITS = re.compile(
@@ -24,6 +22,10 @@ _SAYS_IT_WAITS = re.compile(
     r"|(?:person|user|human|customer|visitor)\b[^.]*\b(?:submit|send|confirm|press|click))",
     re.IGNORECASE,
 )
+
+FORM_ATTRIBUTES = ("toolname", "tooldescription", "tooltitle", "toolautosubmit")
+_FIELD_ATTRIBUTES = ("toolparamdescription",)
+_SHORTEST_ABBREVIATION = len("tooldesc")
 
 
 def check_forms(html: str | bytes, *, tool_names: Iterable[str] = ()) -> list[Finding]:
@@ -197,3 +199,42 @@ def _not_forms(soup: BeautifulSoup) -> Iterator[Finding]:
                 f"its toolname is on <{element.name}>",
                 "Move the attributes to an HTML <form>.",
             )
+
+
+def check_spelling(form: Form, where: str) -> Iterator[Finding]:
+    """Check a form and its controls.
+
+    :param where: What the findings call the form.
+    """
+    for written, meant in _misspelt(form.element, FORM_ATTRIBUTES):
+        yield _finding(where, None, written, meant)
+    if "toolname" not in form.element.attrs:
+        return
+    for control in form.controls:
+        for written, meant in _misspelt(control.element, _FIELD_ATTRIBUTES):
+            yield _finding(where, attribute(control.element, "name") or None, written, meant)
+
+
+def _finding(form: str, field: str | None, written: str, meant: str) -> Finding:
+    # An app may have data attributes of its own, such as data-tool-name in a shop that sells tools.
+    is_data = written.startswith("data-")
+    return Finding(
+        form,
+        field,
+        f"Browsers ignore its attribute {written}.",
+        f"If you meant {meant}, spell it that way.",
+        "warning" if is_data or meant in ("tooltitle", *_FIELD_ATTRIBUTES) else "error",
+    )
+
+
+def _misspelt(element: Tag, annotations: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    """Yield each attribute that resembles an annotation which the element lacks, and that one."""
+    for written in element.attrs:
+        letters = re.sub("[^a-z]", "", written.removeprefix("data-"))
+        if written in annotations or not re.search("tool(?!tip)|^autosubmit$", letters):
+            continue
+        is_long = len(letters) >= _SHORTEST_ABBREVIATION
+        shortened = [name for name in annotations if is_long and name.startswith(letters)]
+        candidates = shortened or get_close_matches(letters, annotations, cutoff=0.8)
+        if candidates and candidates[0] not in element.attrs:
+            yield written, candidates[0]

@@ -7,11 +7,13 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
+from bs4 import BeautifulSoup, Tag
+
 from .._finding import Finding, Severity
-from ._scanner import patterns as _patterns
-from ._scanner.controls import TEXT_TYPES, Control, keyword
-from ._scanner.forms import Form, is_fillable
-from ._scanner.schema import description, shared_description
+from .._html.controls import TEXT_TYPES, Control, attribute, keyword
+from .._html.forms import Form, is_fillable
+from . import _patterns
+from ._scan import description, shared_description
 
 #: A problem, its remedy and its severity.
 _Problems = Iterator[tuple[str, str, Severity]]
@@ -28,6 +30,14 @@ _ON_VALUES = frozenset({"", "1", "checked", "on", "t", "true", "y", "yes"})
 
 #: A list this long may still be arriving when the browser reads the form.
 _LONG_LIST = 50
+
+#: The classes with which common CSS frameworks hide an element.
+_HIDING_CLASSES = frozenset(
+    {"d-none", "hidden", "honeypot", "is-hidden", "sr-only", "visually-hidden"}
+)
+_HIDING_STYLE = re.compile(
+    r"display:none|visibility:hidden|(?:left|top):-\d{3}|opacity:0(?![.\d])", re.IGNORECASE
+)
 
 
 def check_fields(form: Form, hidden: set[int]) -> Iterator[Finding]:
@@ -225,3 +235,27 @@ def _check_hidden(control: Control) -> _Problems:
             " toolparamdescription.",
             "warning",
         )
+
+
+def hidden_elements(soup: BeautifulSoup) -> set[int]:
+    """Return the ``id()`` of each element that is hidden, by itself or by an ancestor.
+
+    An element in a form counts only if it would still be hidden once its form is shown.
+    """
+    hidden = set[int]()
+    for tag in soup.find_all(True):
+        parent = tag.parent
+        inherits = parent is not None and parent.name != "form" and id(parent) in hidden
+        if inherits or _hides(tag):
+            hidden.add(id(tag))
+    return hidden
+
+
+def _hides(tag: Tag) -> bool:
+    return (
+        "hidden" in tag.attrs
+        or (tag.name == "dialog" and "open" not in tag.attrs)
+        or keyword(tag, "aria-hidden") == "true"
+        or not _HIDING_CLASSES.isdisjoint(attribute(tag, "class").split())
+        or _HIDING_STYLE.search("".join(attribute(tag, "style").split())) is not None
+    )

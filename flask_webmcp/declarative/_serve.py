@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from flask import Flask, Response
 
-from .._envelope import Json
 from .._page.form_helpers import PERSON_SUBMITS
-from .._page.manifest import json_block, script_json, tools_in
+from .._page.manifest import json_block, tools_in
+from .._protocol import ToolEntry
 from .._settings import forms_on
 from ._check import check_forms
-from ._scanner.scan import FormTool, offered_forms
+from ._scan import FormTool, offered_forms
 
 _END = re.compile(rb"</body\s*>\s*(</html\s*>\s*)?\Z", re.IGNORECASE)
 
@@ -44,8 +44,7 @@ class FormAnnouncer:
             return
         if not (tools := offered_forms(body.decode(charset, "replace"))):
             return
-        manifest = script_json({"tools": [_entry(tool) for tool in tools]})
-        block = _encode(json_block(manifest), charset)
+        block = _encode(json_block({"tools": [_entry(tool) for tool in tools]}), charset)
         end = _END.search(body, max(0, len(body) - 200))
         place = end.start() if end else len(body)
         response.set_data(body[:place] + block + body[place:])
@@ -61,7 +60,7 @@ def _encode(text: str, charset: str) -> bytes:
     return text.encode(charset).removeprefix("".encode(charset))
 
 
-def _entry(tool: FormTool) -> Json:
+def _entry(tool: FormTool) -> ToolEntry:
     """Return a form's entry in the manifest."""
     description = tool.description.strip() or tool.name
     if not (tool.autosubmit or PERSON_SUBMITS in description):

@@ -7,35 +7,46 @@ shows, and what the view gives to ``set_result``.
 from __future__ import annotations
 
 from contextlib import suppress
+from typing import Literal
 
 from flask import Flask, Request, Response
+from pydantic import BaseModel, Field
+from pydantic_core import to_json
 from werkzeug.routing import RequestRedirect
 
-from .. import _wire
+from .. import _protocol
 from .._calls import gate
 from .._calls.call import Call, PageChange
 from .._calls.errors import redirect_of
-from .._definition import Definition, Effect
-from .._envelope import Json
+from .._definition import NAME, Definition
+from .._protocol import Effect, Envelope
 from .._registry import registry_of
 from .._schema import masked
 from .._settings import forms_on
-from .._views.call import ViewCall
 from .._views.follow import destination
-from .._views.readers.page_text import shows
-from ._marker import Kind, Marker, read_marker
+from .._views.page_text import shows
+from .._views.view_call import ViewCall
+
+Kind = Literal["string", "password", "number", "boolean", "array"]
+
+#: Servers refuse a header of about 8,000 characters. ``static/forms/request.js`` has this too.
+_MAX_LENGTH = 6000
+_MAX_JSON_BYTES = 1_000_000
 
 
 def find_call(app: Flask, request: Request) -> Call | None:
     """Return the call, if this request is an annotated form that an agent has submitted."""
-    header = request.environ.get(_wire.FORM_KEY)
+    header = request.environ.get(_protocol.FORM_KEY)
     if header is None or not forms_on(app) or request.method not in ("GET", "POST"):
         return None
     # The browser follows the router's redirect with the same method and body.
-    if isinstance(request.routing_exception, RequestRedirect) or _wire.TOOL_KEY in request.environ:
+    if (
+        isinstance(request.routing_exception, RequestRedirect)
+        or _protocol.TOOL_KEY in request.environ
+    ):
         return None
-    marker = read_marker(header)
-    return None if marker is None else FormCall(app, marker, request)
+    named = read_header(header)
+    return None if named is None else FormCall(app, named, request)
 
 
 class FormCall(ViewCall):
@@ -44,10 +55,10 @@ class FormCall(ViewCall):
     is_declared = False
     dotted_fields = False
 
-    def __init__(self, app: Flask, marker: Marker, request: Request) -> None:
+    def __init__(self, app: Flask, header: FormHeader, request: Request) -> None:
         effect: Effect = "read_only" if request.method == "GET" else "write"
-        super().__init__(app, Definition(name=marker.name, effect=effect), request)
-        self._fields = marker.fields
+        super().__init__(app, Definition(name=header.name, effect=effect), request)
+        self._fields = header.fields
 
     def pass_gate(self) -> None:
         gate.check_offered(self)
@@ -61,9 +72,9 @@ class FormCall(ViewCall):
         passwords = [name for name, kind in fields.items() if kind == "password"]
         if self._fields is not None:
             self.accept(masked(given, passwords))
-        gate.admit(self, given, {})
+        gate.admit(self, given)
 
-    def state_outcome(self, outcome: Json) -> None:
+    def state_outcome(self, outcome: Envelope) -> None:
         """Ignore a result that the view meant for an exposed tool which ``when`` hides."""
         registry = registry_of(self.app)
         registry.complete()
@@ -77,10 +88,11 @@ class FormCall(ViewCall):
         is_page = response.mimetype == "text/html" and response.status_code not in (204, 205)
         return (is_flashed and bool(redirect_of(response) or not is_page)) or shows(response, text)
 
-    def page_change(self, response: Response, envelope: Json) -> PageChange:
+    def page_change(self, response: Response, envelope: Envelope) -> PageChange:
         """Take the person where the form would have, unless the answer itself moves the page."""
         # A form carries its own CSRF token, so there is none to renew.
-        page = {key: value for key, value in envelope.get("_page", {}).items() if key != "csrf"}
+        page = envelope.get("_page", {}).copy()
+        page.pop("csrf", None)
         if page or self.early_answer is not None:
             return PageChange(page)
         place, shows_flashes = destination(self, response)
@@ -100,3 +112,25 @@ def _typed(kind: Kind, values: list[str]) -> object:
             with suppress(ValueError):
                 return number(values[0])
     return values[0]
+
+
+class FormHeader(BaseModel):
+    """Names the tool and its fields, since the server keeps no record of a page's forms."""
+
+    name: str = Field(pattern=f"^{NAME.pattern}$")
+    #: The kind of each parameter, by its name in the HTML. It is ``None`` if the names do not fit.
+    fields: dict[str, Kind] | None = None
+
+
+def read_header(header: str) -> FormHeader | None:
+    """Return what a header says, or ``None`` if it is malformed."""
+    try:
+        return FormHeader.model_validate_json(_protocol.unpack(header, _MAX_JSON_BYTES))
+    except ValueError:
+        return None
+
+
+def write_header(name: str, fields: dict[str, Kind]) -> str:
+    """Return the header's value, as the runtime writes it."""
+    header = _protocol.pack(to_json({"name": name, "fields": fields}))
+    return header if len(header) <= _MAX_LENGTH else _protocol.pack(to_json({"name": name}))

@@ -1,7 +1,7 @@
 // Registers the page's tools with the browser, and carries their calls to Flask.
 //
 // To follow a call, read these files of core/ in order: registration, calls, runs, writes, send, page.
-// The server joins this file and core/ into one module, by the rules in _page/joining.py.
+// The server joins this file and core/ into one module, by the rules in _page/assets.py.
 
 import { call } from "./core/calls.js";
 import { emit, modelContext, safeDocument, unshadowed } from "./core/dom.js";
@@ -19,13 +19,12 @@ import {
 import { goTo, holdPage, isLeaving } from "./core/navigation.js";
 import { updateRegistrations } from "./core/registration.js";
 import { track, watchEdits } from "./core/runs.js";
-import { postInput, sendRead } from "./core/send.js";
 import { StoredValue } from "./core/storage.js";
 import { watchTyping } from "./core/typing.js";
 import { deliver } from "./core/writes.js";
 
 // These are for the other folders here, which must not import from core/. They are not public.
-export { deliver, postInput, sendRead, track };
+export { deliver, track };
 export { cancelled, failure, isSuccess, notLoaded };
 export { announceTools, onToolsChanged, readManifests };
 export { goTo, holdPage, isLeaving };

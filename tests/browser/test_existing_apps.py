@@ -61,7 +61,9 @@ def test_list_read_create_edit_and_delete(kind, tmp_path, serve, page, agent, er
 
     edited = call("edit_post", {"id": 3, "title": "Renamed"}, moves=True)
     assert (edited["status"], edited["input"]) == ("ok", {"id": 3, "title": "Renamed"})
-    assert stored_posts(app)[3] == ("Renamed", "Body\nof 3", True)
+    # A browser sends a line break as CR LF, and htmx does not.
+    body_as_sent = "Body\r\nof 3" if kind in ("blog", "admin") else "Body\nof 3"
+    assert stored_posts(app)[3] == ("Renamed", body_as_sent, True)
     expect(body).to_contain_text("Renamed")
 
     # Flask-Admin takes the number in a hidden text field.

@@ -1,15 +1,17 @@
-"""What only a browser can show of exposed views: the file dialog and the pages that follow."""
+"""What only a browser can show of exposed views: dialogs, calls at once, and what follows."""
 
 import pytest
 from flask import flash, request
 from flask_babel import Babel
-from flask_wtf import FlaskForm
+from flask_wtf import CSRFProtect, FlaskForm
 from flask_wtf.file import FileAllowed, FileField, FileRequired
 from playwright.sync_api import expect
+from pydantic import BaseModel
 from wtforms import StringField
 
-from flask_webmcp import expose
-from tests.support import html
+from flask_webmcp import expose, expose_endpoint
+from tests.chromium import axe_violations
+from tests.support import FORM, html
 
 
 class PhotoForm(FlaskForm):
@@ -46,7 +48,7 @@ def test_the_person_chooses_the_file_and_the_agent_never_reads_it(app, saved, se
 def test_the_person_declines_in_their_own_language(app, saved, serve, page, agent):
     Babel(app, locale_selector=lambda: "ar")
     page.goto(serve(app))
-    call = agent.start("set_photo")
+    call = agent.start("set_photo", {"caption": "Me"})
     page.get_by_role("button", name="رفض").click()
     assert (agent.finish(call)["status"], saved) == ("declined", [])
 
@@ -68,3 +70,129 @@ def test_the_page_that_a_write_renders_is_shown_without_a_second_write(
     assert agent.call("pay")["messages"] == ["Paid."]
     expect(page.locator("body")).to_have_text("Receipt Paid.")
     assert ran == [method]
+
+
+class Article(BaseModel):
+    title: str
+    body: str = ""
+
+
+ARTICLE = """<form method="post" enctype="{{ enctype }}">
+    <input name="title" value="{{ title }}"><textarea name="body">{{ body | safe }}</textarea>
+    <input type="date" name="day" value="None"><input type="file" name="photo">
+    <input type="hidden" name="public" value="0"><input type="checkbox" name="public" checked>
+    <button name="delete">Delete</button><button name="save" value="1">Save</button></form>"""
+
+
+@pytest.fixture
+def article(app):
+    CSRFProtect(app)
+    article = {"title": "Old", "body": "<h2>Hi</h2>\n<p>See this</p>", "enctype": "", "posts": []}
+
+    @app.route("/article", methods=["GET", "POST"])
+    def edit():
+        if request.method == "GET":
+            token = '<input type="hidden" name="csrf_token" value="{{ csrf_token() }}">'
+            return html(ARTICLE.replace("</form>", f"{token}</form>"), **article)
+        files = [(name, file.filename) for name, file in request.files.items()]
+        pairs = [pair for pair in request.form.items(multi=True) if pair[0] != "csrf_token"]
+        article["posts"].append((request.mimetype, pairs, files))
+        article.update(title=request.form["title"], body=request.form["body"])
+        return "", 204
+
+    options = {
+        "form": Article,
+        "edit": True,
+        "button": "save",
+        "description": "Change the article.",
+    }
+    expose_endpoint(app, "edit", effect="write", **options)
+    expose_endpoint(app, "edit", name="publish", effect="consequential", **options)
+    return article
+
+
+@pytest.mark.parametrize("enctype", ["", "multipart/form-data"])
+def test_a_call_sends_what_the_persons_own_click_sends(app, article, serve, page, agent, enctype):
+    article["enctype"] = enctype
+    page.goto(serve(app) + "/article")
+    assert agent.call("edit", {"title": "New"})["status"] == "ok"
+    page.fill("[name=title]", "New")
+    with page.expect_response("**/article"):
+        page.click("[name=save]")
+    by_agent, by_person = article["posts"]
+    assert by_agent == by_person
+    assert article["body"] == "<h2>Hi</h2>\r\n<p>See this</p>"
+
+
+def test_two_edits_at_once_both_stay(app, article, serve, page, agent):
+    page.goto(serve(app))
+    agent.wait_for("edit", "publish")
+    for number in range(20):
+        statuses = page.evaluate(
+            """async (text) => {
+                const calls = [{title: text}, {body: text}].map((x) => flaskWebMCP.call("edit", x));
+                return (await Promise.all(calls)).map((answer) => answer.status);
+            }""",
+            str(number),
+        )
+        assert (statuses, article["title"], article["body"]) == (["ok"] * 2, *[str(number)] * 2)
+
+
+def test_a_save_while_the_dialog_is_open_stays(app, article, serve, page, agent):
+    page.goto(serve(app))
+    call = agent.start("publish", {"title": "New"})
+    dialog = page.locator("dialog[data-webmcp-confirm]")
+    expect(dialog.get_by_role("heading", level=3)).to_have_text("Change the article.")
+    expect(dialog.get_by_role("link")).to_have_attribute("href", "/article")
+    assert axe_violations(page, "dialog") == []
+    article["body"] = "A colleague's"
+    page.click("dialog button[value=confirm]")
+    assert agent.finish(call)["status"] == "ok"
+    assert (article["title"], article["body"]) == ("New", "A colleague's")
+
+
+def test_a_declined_edit_sends_nothing(app, article, serve, page, agent):
+    page.goto(serve(app))
+    call = agent.start("publish", {"title": "New"})
+    page.click("dialog button[value=decline]")
+    assert (agent.finish(call)["status"], article["posts"]) == ("declined", [])
+
+
+def test_a_confirmed_edit_takes_few_requests(app, article, serve, page, agent):
+    page.goto(serve(app))
+    agent.wait_for("edit", "publish")
+    requests, counts = [], []
+    page.on("request", lambda request: requests.append(request.url))
+    for title in ("One", "Two"):
+        assert agent.confirm("publish", {"title": title})["status"] == "ok"
+        counts.append((len(requests), sum("/confirm/" in url for url in requests)))
+        requests.clear()
+    assert counts == [(6, 1), (4, 0)]
+
+
+def test_a_save_while_the_person_chooses_a_file_stays(app, serve, page, agent):
+    record = {"caption": "Old"}
+
+    @app.route("/photo", methods=["GET", "POST"])
+    @expose(effect="consequential", form=PhotoForm, description="Set the photo.")
+    def set_photo():
+        if (form := PhotoForm(**record)).validate_on_submit():
+            return [form.caption.data, form.photo.data.filename]
+        return html(FORM.replace("<form", "<form enctype=multipart/form-data"), form=form)
+
+    page.goto(serve(app))
+    call = agent.start("set_photo")
+    page.get_by_label("Your photo").set_input_files(
+        {"name": "me.png", "mimeType": "image/png", "buffer": b"pixels"}
+    )
+    record["caption"] = "A colleague's"
+    page.click("dialog button[value=confirm]")
+    page.get_by_role("link").wait_for()
+    page.click("dialog button[value=confirm]")
+    assert agent.finish(call)["data"] == ["A colleague's", "me.png"]
+
+
+def test_an_app_that_checks_every_posts_token_by_hand(app, article, serve, page, agent):
+    app.before_request(app.extensions["csrf"].protect)
+    page.goto(serve(app))
+    assert agent.call("edit", {"title": "New"})["status"] == "ok"

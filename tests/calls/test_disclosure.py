@@ -11,10 +11,11 @@ from wtforms import StringField
 from wtforms.validators import DataRequired
 
 from flask_webmcp import WebMCP, expose, set_result, tool
-from flask_webmcp._views import landing
-from tests.support import add_page, html
+from flask_webmcp._protocol import pack
+from flask_webmcp._views import follow
+from tests.support import add_page, form_header, html
 
-FORM = {"X-WebMCP-Form": '{"name": "x", "fields": {}}'}
+FORM = form_header("x")
 
 
 @pytest.fixture
@@ -93,11 +94,10 @@ def test_definitions_are_public_unless_when_hides_them(app, client, hidden):
                 reply = client.post("/_webmcp/views/admin.view", json=input | more, headers=headers)
                 # The reply may repeat what the caller sent.
                 assert "secret" not in reply.text.replace("secret_id" if more else "\0", "")
-            for step in ("", "prepare", "current"):
+            headers["X-WebMCP-Input"] = pack(json.dumps([input | {"secret_id": 1}, {}]).encode())
+            for step, verb in [("", method), ("prepare", method), ("page", "GET")]:
                 marks = headers | {"X-WebMCP-Step": step, "X-WebMCP-Effect": "consequential"}
-                replies.append(
-                    client.open("/admin/view/1", method=method, json=input, headers=marks)
-                )
+                replies.append(client.open("/admin/view/1", method=verb, json=input, headers=marks))
     assert [reply.text for reply in replies if "secret" in reply.text] == []
 
 
@@ -119,7 +119,7 @@ def test_a_line_break_in_a_path_stays_on_one_line_of_the_log(app, client, caplog
     def when():
         raise ValueError("a\nforged")
 
-    monkeypatch.setattr(landing, "_MAX_BYTES", 1)
+    monkeypatch.setattr(follow, "_MAX_BYTES", 1)
     tool(app, effect="read_only", name="ping", description="Ping.", when=when)(lambda: 1)
     app.post("/<name>")(lambda name: html())
     client.post("/a%0Aforged", headers=FORM)

@@ -3,7 +3,6 @@
 import functools
 import itertools
 import random
-from urllib.parse import quote
 
 import pytest
 from flask import Blueprint, Flask, abort, request
@@ -12,9 +11,9 @@ from flask_login import current_user, login_required
 from flask_wtf import CSRFProtect
 from flask_wtf.csrf import generate_csrf
 
-from flask_webmcp import WebMCP, _wire, expose, expose_endpoint
+from flask_webmcp import WebMCP, _protocol, expose, expose_endpoint
 from tests.guards import SHAPES
-from tests.support import add_login
+from tests.support import add_login, form_header
 
 METHODS = ["GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"]
 DISPATCHED = ["GET", "POST", "PUT", "PATCH", "DELETE"]
@@ -22,7 +21,7 @@ KINDS = ["function", "class", "method", "async", "static", "endpoint"]
 GUARDS = ["decorator", "View.decorators", "before_request", "dispatch_request", "identity"]
 GUARDS += list(SHAPES)
 SECRET = "for-members-only"
-FORM = quote('{"name":"x","fields":{}}')
+FORM = form_header("x")["X-WebMCP-Form"]
 
 WELL_FORMED = {
     "X-WebMCP-Tool": "it",
@@ -34,8 +33,7 @@ WELL_FORMED = {
     "X-WebMCP-Effect": "write",
     "X-WebMCP-User": "made-up",
     "X-WebMCP-Step": "prepare",
-    "X-WebMCP-Input": quote("{}"),
-    "X-WebMCP-Changes": quote("{}"),
+    "X-WebMCP-Input": _protocol.pack(b"[{}, {}]"),
     "X-WebMCP-Status": "ok",
     "X-WebMCP-Settled": "1",
 }
@@ -46,6 +44,10 @@ def header_sets(seeded):
     for name, good in WELL_FORMED.items():
         for value in (good, "", "%ff{["):
             yield {name: value}
+    for step in ("prepare", "page"):
+        yield {"X-WebMCP-Step": step} | {
+            k: WELL_FORMED[k] for k in ("X-WebMCP-Tool", "X-WebMCP-Input")
+        }
     for _ in range(4):
         # Only these three mark a request, so each combination has one.
         mark = seeded.choice(["X-WebMCP-Tool", "X-WebMCP-Form", "X-WebMCP-Manifest"])
@@ -53,7 +55,7 @@ def header_sets(seeded):
 
 
 def test_every_header_is_tried():
-    names = {value for value in vars(_wire).values() if str(value).startswith("X-WebMCP-")}
+    names = {value for value in vars(_protocol).values() if str(value).startswith("X-WebMCP-")}
     assert names == set(WELL_FORMED)
 
 
@@ -114,7 +116,13 @@ def create_app(kind, guard, folder):
         private.before_request(members_only)
     view = make_view(kind, body, guard, folder)
     # The view is a tool for this method, and no tool for the others.
-    options = {"effect": "write", "name": "it", "method": "PUT", "description": "Do it."}
+    options = {
+        "effect": "write",
+        "name": "it",
+        "method": "PUT",
+        "page": "private.it",
+        "description": "Do it.",
+    }
     view = view if kind == "endpoint" else expose(**options)(view)
     private.add_url_rule("/it", "it", view, methods=DISPATCHED)
     app.register_blueprint(private)

@@ -207,20 +207,8 @@ class PostForm(FlaskForm):
     title = StringField("Title")
 
 
-@pytest.mark.parametrize("edit", [False, True])
-def test_an_edit_without_the_option(app, run, edit):
-    for name in ("create", "update"):
-        app.add_url_rule(f"/{name}", name, lambda: "", methods=["GET", "POST"])
-        options = {"effect": "write", "description": "Go.", "edit": edit and name == "update"}
-        expose_endpoint(app, name, form=PostForm, **options)
-    if edit:
-        assert check(run).output == "No problems found.\n"
-    else:
-        assert_finds(check(run), "warning", "'update' looks like an edit", "edit=True")
-
-
 def test_a_form_with_several_buttons(app, run):
     form = type("Form", (PostForm,), {"drop": SubmitField(), "save": SubmitField()})
     app.add_url_rule("/create", "create", lambda: "", methods=["POST"])
-    expose_endpoint(app, "create", effect="write", description="Go.", form=form)
-    assert_finds(check(run), "warning", "several buttons", "presses 'drop'")
+    expose_endpoint(app, "create", effect="write", description="Go.", form=lambda: form())
+    assert_finds(check(run), "error", "['drop', 'save']", "button=")

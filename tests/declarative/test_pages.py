@@ -4,7 +4,6 @@ import base64
 import re
 import sys
 import zlib
-from urllib.parse import quote
 
 import pytest
 import wtforms as w
@@ -15,7 +14,7 @@ from wtforms import validators as v
 
 from flask_webmcp import WebMCP, set_result, tool
 from flask_webmcp.declarative import check_forms, scan_forms
-from flask_webmcp.declarative._marker import read_marker, write_marker
+from flask_webmcp.declarative._submission import read_header, write_header
 from tests.support import add_page, add_templates, html
 
 FORM = '<form toolname="find" tooldescription="Find."><input name=q></form>'
@@ -141,7 +140,7 @@ def test_other_replies_are_untouched(app, client, reply):
 
 
 def test_a_page_without_annotations_is_not_parsed(app, client, monkeypatch, caplog):
-    monkeypatch.setattr("flask_webmcp.declarative._scanner.scan.parse", lambda source: 1 / 0)
+    monkeypatch.setattr("flask_webmcp.declarative._scan.parse", lambda source: 1 / 0)
     app.get("/<int:annotated>")(lambda annotated: FORM if annotated else "<form></form>")
     client.get("/0")
     assert caplog.text == ""
@@ -174,7 +173,7 @@ def test_flag_on_without_the_extra(bare_app, monkeypatch):
         monkeypatch.delitem(sys.modules, name)
     monkeypatch.setitem(sys.modules, "regress", None)
     bare_app.config["WEBMCP_DECLARATIVE_FORMS"] = True
-    with pytest.raises(RuntimeError, match="'regress' is missing"):
+    with pytest.raises(RuntimeError, match="pip install regress"):
         WebMCP(bare_app)
 
 
@@ -188,21 +187,19 @@ def test_a_resent_post_runs_once(app, client):
         flash("Noted.")
         return redirect("/")
 
-    marker = '{"name": "note", "fields": {"text": "string"}}'
-    headers = {"X-WebMCP-Form": marker, "X-WebMCP-Call": "1"}
+    headers = {"X-WebMCP-Form": write_header("note", {"text": "string"}), "X-WebMCP-Call": "1"}
     first, again = (client.post("/notes", data={"text": "a"}, headers=headers).json for _ in "12")
     assert first == again
     assert (first["data"], first["messages"], notes) == (1, ["Noted."], ["a"])
 
 
-def test_the_marker_is_read_compressed_and_as_older_pages_write_it():
+def test_the_header_holds_any_names():
     fields = {"姓名": "string", "a=b&c": "number"}
-    older = quote('{"name":"t","fields":{"姓名":"string","a=b&c":"number"}}')
-    assert read_marker(write_marker("t", fields)).fields == read_marker(older).fields == fields
+    assert read_header(write_header("t", fields)).fields == fields
 
 
-def test_a_malformed_or_oversized_marker_is_no_marker():
-    good = write_marker("t", {"a": "string"})
+def test_a_malformed_or_oversized_header_is_no_header():
+    good = write_header("t", {"a": "string"})
     oversized = zlib.compress(b'{"name":"t"' + b" " * 2_000_000 + b"}")
     for header in ("", "é", "AAAA", good[:12], base64.b64encode(oversized).decode()):
-        assert read_marker(header) is None
+        assert read_header(header) is None

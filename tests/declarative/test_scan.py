@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 
 from flask_webmcp import declarative
-from flask_webmcp.declarative import FormTool, check_forms, scan_forms
-from flask_webmcp.declarative._scanner import scan as _scan
-from flask_webmcp.declarative._scanner.scan import find_form
-from flask_webmcp.declarative._scanner.source import MAX_PAGE_SIZE
+from flask_webmcp._html.parse import MAX_PAGE_SIZE
+from flask_webmcp.declarative import FormTool, _scan, check_forms, scan_forms
+from flask_webmcp.declarative._scan import find_form
 
 with Path(__file__).with_name("cases.jsonl").open(encoding="utf-8") as lines:
     CASES = [json.loads(line) for line in lines]
@@ -150,7 +149,7 @@ def test_size_limit(read):
 
 @pytest.mark.parametrize("read", [scan_forms, check_forms])
 def test_a_page_without_annotations_is_not_parsed(read, monkeypatch):
-    monkeypatch.delattr("flask_webmcp.declarative._scanner.parse.LexborHTMLParser")
+    monkeypatch.delattr("flask_webmcp._html.parse.LexborHTMLParser")
     assert read("<form><input name=q></form>") == []
 
 

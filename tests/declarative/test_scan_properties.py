@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from flask_webmcp.declarative import check_forms, scan_forms
-from flask_webmcp.declarative._scanner.scan import describe, find_form
+from flask_webmcp.declarative._scan import describe, find_form
 
 quick = settings(max_examples=200, deadline=None, derandomize=True, database=None)
 

@@ -19,6 +19,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy.orm import Mapped, mapped_column
 
 from flask_webmcp import Result, WebMCP, expose, tool
+from flask_webmcp._page.assets import asset_url
 from flask_webmcp.testing import ToolClient
 from tests.support import add_login, add_page, post
 
@@ -70,7 +71,7 @@ def test_flask_limiter_counts_each_tool_and_spares_the_script(app, client):
     answers = [post(client, name).json for name in ("echo", "echo", "other", "echo")]
     assert [answer["status"] for answer in answers] == ["ok", "ok", "ok", "rate_limited"]
     assert 0 < answers[-1]["retry_after"] <= 61
-    assert {client.get("/_webmcp/static/0/runtime.js").status_code for _ in range(3)} == {200}
+    assert {client.get(asset_url("", "runtime.js")).status_code for _ in range(3)} == {200}
 
 
 @pytest.mark.parametrize("order", [(WebMCP, Compress), (Compress, WebMCP)])

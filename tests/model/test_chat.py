@@ -12,8 +12,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from werkzeug import Response
 
-from flask_webmcp._model import ContextFull, Model, ModelError, ReplyCutOff, arguments_of
-from flask_webmcp._model.names import api_name
+from flask_webmcp._assistant import Model
+from flask_webmcp._assistant.prompt import api_name
+from flask_webmcp._assistant.reply import ContextFull, ModelError, ReplyCutOff, arguments_of
 from tests.model.endpoint import DONE, calls, chunk, error, says
 
 KEY = "sk-very-secret"
@@ -171,7 +172,7 @@ def endless(event, ended):
 
 @pytest.mark.parametrize("event", [": keep-alive\n\n", chunk(content="and ")])
 def test_an_endless_reply_is_given_up(app, endpoint, monkeypatch, event):
-    monkeypatch.setattr("flask_webmcp._model.openai.MAX_SECONDS", 0.3)
+    monkeypatch.setattr("flask_webmcp._assistant.openai.MAX_SECONDS", 0.3)
     endpoint.add(endless(event, threading.Event()))
     with pytest.raises(ModelError, match=r"did not finish within 0\.3 seconds"):
         ask(app)
@@ -222,5 +223,5 @@ def test_a_missing_package_is_named(app, endpoint, monkeypatch):
 
 @pytest.mark.slow
 def test_openai_is_imported_only_when_a_model_is_asked():
-    code = "import sys, flask_webmcp._model; sys.exit('openai' in sys.modules)"
+    code = "import sys, flask_webmcp._assistant; sys.exit('openai' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -229,7 +229,7 @@ def test_a_broken_endpoint_is_an_error_and_not_a_score(run, endpoint, options):
     ("cases", "path", "words"),
     [
         ([case(), case({"functionName": "join"})], "/", "expects the tool 'join'"),
-        ([case(), {"messages": []}], "/", "Case 2: In a case, 'expectedCall' must be"),
+        ([case(), {"messages": []}], "/", "Case 2: expectedCall: Field required"),
         ([case()], "/missing", "404 NOT FOUND"),
         ([case()], "/bare", "has no tools"),
         ([case()], "/private", "redirects a visitor to /join"),

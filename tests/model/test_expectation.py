@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from flask_webmcp._model.cases import CaseError, read_cases
-from flask_webmcp._model.expectation import Progress, matches
+from flask_webmcp._evals.cases import CaseError, read_cases
+from flask_webmcp._evals.expectation import Progress, matches
 
 HELLO = {"role": "user", "type": "message", "content": "Hello"}
 ASKED = {"role": "model", "type": "functioncall", "name": "a", "arguments": {"n": 1}}
@@ -92,14 +92,14 @@ def test_earlier_calls_and_results_become_a_conversation():
         ({"expected": [call("a", n={"$pattern": r"\p{L}"})]}, "cannot read the '$pattern'"),
         ({"expected": [{"functionName": "a", "result": 1}]}, "'result' is not supported"),
         ({"expected": [{"unordered": [{"name": "a"}]}]}, "'name' is not supported"),
-        ({"expected": [{"arguments": {}}]}, "'functionName' must be a JSON string"),
-        ({"expected": call("a")}, "'expectedCall' must be a JSON array or null"),
-        ({"expected": ["a"]}, "Write an expected call as a JSON object"),
+        ({"expected": [{"arguments": {}}]}, "functionName: Field required"),
+        ({"expected": call("a")}, "expectedCall: Input should be a valid list"),
+        ({"expected": ["a"]}, "Input should be an object"),
         ({"setup": []}, "'setup' is not supported"),
         ({"messages": []}, "must end with the user's message"),
-        ({"messages": [{**HELLO, "role": "system"}]}, "'system' is not supported"),
-        ({"messages": [{**HELLO, "type": "image"}]}, "'image' is not supported"),
-        ({"messages": [{**HELLO, "content": " "}]}, "'content' is empty"),
+        ({"messages": [{**HELLO, "role": "system"}]}, "role: Input should be 'user' or 'model'"),
+        ({"messages": [{**HELLO, "type": "image"}]}, "Input tag 'image'"),
+        ({"messages": [{**HELLO, "content": " "}]}, "content: String should match"),
         ({"messages": [HELLO, ASKED, HELLO]}, "has no 'functionresponse'"),
         ({"messages": [HELLO, ANSWERED]}, "follows no 'functioncall'"),
     ],

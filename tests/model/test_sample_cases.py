@@ -3,10 +3,9 @@ import json
 
 import pytest
 
-from flask_webmcp._model.cases import read_cases
-from flask_webmcp._model.evaluation import require_expected_tools
-from flask_webmcp._model.expectation import calls_in, matches
-from flask_webmcp._model.page import OpenPage
+from flask_webmcp._evals import OpenPage, require_expected_tools
+from flask_webmcp._evals.cases import read_cases
+from flask_webmcp._evals.expectation import calls_in, matches
 from sample_app import create_app
 from tests.model.endpoint import recorded
 from tests.servers import ROOT

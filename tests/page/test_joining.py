@@ -1,6 +1,6 @@
 import pytest
 
-from flask_webmcp._page.joining import JoinError, join_modules
+from flask_webmcp._page.assets import JoinError, join_modules
 
 ENTRY = 'import { a } from "./core/a.js";\n\nexport { a };\n'
 
@@ -27,8 +27,7 @@ def test_each_module_comes_once_and_after_those_that_it_imports():
     [
         ('import { b as c } from "./b.js";', "cannot be joined"),
         ('import * as b from "./b.js";', "cannot be joined"),
-        ('import "./b.js";', "cannot be joined"),
-        ('import { b } from "../forms/forms.js";', "not part of the core"),
+        ('import { b } from "../forms/forms.js";', "does not exist"),
         ('import { b } from "./b.js";\nlet hidden;', "both declare 'hidden'"),
         ("export default 1;", "cannot be joined"),
         ("export { a };", "cannot be joined"),
@@ -46,3 +45,15 @@ def test_what_cannot_be_joined_is_refused(code, message):
     }
     with pytest.raises(JoinError, match=message):
         join_modules("runtime.js", sources)
+
+
+def test_another_folder_shares_the_runtime_and_keeps_its_entrys_exports():
+    sources = {
+        "runtime.js": "export const a = 1;\nexport const b = 2;\n",
+        "one/one.js": 'import { a } from "../runtime.js";\nimport "./two.js";\nexport let c = a;\n',
+        "one/two.js": 'import { b } from "../runtime.js";\nexport let d = `\n  ${b}`;\n',
+    }
+    assert join_modules("one/one.js", sources).splitlines() == [
+        'import { a, b } from "../runtime.js";',
+        *("let d = `", "  ${b}`;", "export let c = a;"),
+    ]

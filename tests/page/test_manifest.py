@@ -52,8 +52,7 @@ def test_the_runtime_is_one_small_cacheable_module(client):
     assert "immutable" in runtime.headers["Cache-Control"]
     assert len(gzip.compress(runtime.data, 6)) <= 8000
     assert not re.search(r"^import ", runtime.text, re.M)
-    outdated = client.get("/_webmcp/static/000/runtime.js")
-    assert (outdated.data, outdated.headers["Cache-Control"]) == (runtime.data, "no-store")
+    assert client.get("/_webmcp/static/000/runtime.js").status_code == 404
 
 
 def test_client_js_serves_pages_that_jinja_does_not_render(app, client, tools):

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 import pytest
 from flask import Flask, Request, Response
 
-from flask_webmcp._wire import APPROVAL
+from flask_webmcp._protocol import APPROVAL
 from flask_webmcp.testing import ToolClient
 from sample_app.travel import timetable
 from sample_app.travel.airports import AIRPORTS

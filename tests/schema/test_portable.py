@@ -30,7 +30,7 @@ from pydantic import (
 from flask_webmcp import tool
 from flask_webmcp._schema.annotations import NaiveTime
 from flask_webmcp._schema.json_schema import walk
-from flask_webmcp._schema.patterns import anchored
+from flask_webmcp._schema.portable import anchored
 
 Cabin = enum.Enum("Cabin", {"ECONOMY": "economy", "FIRST": "first"})
 Priority = enum.IntEnum("Priority", ["LOW", "NORMAL", "HIGH"])

@@ -114,9 +114,9 @@ def test_redis_read_only_and_then_down(app, orders, client, tmp_path):
 
 
 def test_redis_without_its_package(bare_app, monkeypatch):
-    monkeypatch.setitem(sys.modules, "flask_webmcp._store.redis", None)
+    monkeypatch.setitem(sys.modules, "redis", None)
     bare_app.config["WEBMCP_STORE_URL"] = "redis://127.0.0.1:1/0"
-    with pytest.raises(RuntimeError, match="the package 'redis' is not installed"):
+    with pytest.raises(RuntimeError, match="pip install redis"):
         WebMCP(bare_app)
 
 

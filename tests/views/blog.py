@@ -10,7 +10,7 @@ from wtforms import BooleanField, StringField, SubmitField, ValidationError
 from wtforms.validators import DataRequired, Length
 
 from flask_webmcp import WebMCP, expose, expose_endpoint
-from tests.support import html
+from tests.support import FORM, html
 
 FLASHES = "{{ get_flashed_messages() | join(' ') }}"
 
@@ -90,7 +90,7 @@ def create_app(instance_path):
                 posts[max(posts) + 1] = {"title": title, "body": body, "comments": []}
                 flash("Posted.")
                 return redirect(url_for("blog.index"))
-        return html(FLASHES)
+        return html(FLASHES + "<form method=post><input name=title><textarea name=body></textarea>")
 
     @blog.route("/<int:id>/delete", methods=["POST"])
     @login_required
@@ -105,7 +105,7 @@ def create_app(instance_path):
         if form.validate_on_submit() and form.submit.data:
             posts[id]["comments"].append([form.text.data, form.notify.data])
             return redirect(url_for("blog.index"))
-        return html("{{ form.text() }}", form=form)
+        return html(FORM, form=form)
 
     @blog.route("/search")
     def search():

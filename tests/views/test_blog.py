@@ -41,7 +41,7 @@ def test_json_becomes_data(tools):
 def test_a_redirect_is_only_submitted_and_its_flash_is_passed_on(app, signed_in, client, tools):
     assert tools.call("create", {"title": "二 & two"}) == {
         "status": "submitted",
-        "input": {"title": "二 & two", "body": ""},
+        "input": {"title": "二 & two"},
         "location": "/",
         "messages": ["Posted."],
     }
@@ -59,7 +59,9 @@ def test_a_crash(signed_in, tools):
     assert (answer["status"], "disk" in str(answer)) == ("unknown_outcome", False)
 
 
-@pytest.mark.parametrize(("name", "input"), [("delete", {"id": 1}), ("get_post", {"id": 1})])
+@pytest.mark.parametrize(
+    ("name", "input"), [("create", {"title": "a"}), ("delete", {"id": 1}), ("get_post", {"id": 1})]
+)
 def test_a_home_made_guard_comes_first(app, tools, name, input):
     answer = tools.call(name, input)
     assert (answer["status"], answer["login_url"]) == ("unauthenticated", "/auth/login")

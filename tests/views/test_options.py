@@ -124,7 +124,7 @@ def test_uploads(app, offer, tools, validators):
         return [form.text.data, form.photo.data and len(form.photo.data.read())]
 
     app.config["WEBMCP_MAX_INPUT_BYTES"] = 1000
-    offer(view, effect="consequential", form=Upload)
+    offer(view, effect="consequential", form=Upload, page=False)
     assert list(tools.tools()[0]["inputSchema"]["properties"]) == ["text"]
     without = tools.call("it", {"text": "a"}, confirm=True)
     assert without["status"] == ("declined" if validators else "ok")

@@ -10,7 +10,7 @@ from wtforms import StringField
 from wtforms.validators import NoneOf
 
 from flask_webmcp import WebMCP, expose, set_result
-from tests.support import add_login, html
+from tests.support import add_login, form_header, html
 
 STATUSES = {"success": "ok", "error": "invalid_input", "denied": "forbidden"}
 
@@ -109,7 +109,7 @@ def test_flash_statuses_apply_to_form_tools(bare_app):
     bare_app.config.update(WEBMCP_DECLARATIVE_FORMS=True, WEBMCP_FLASH_STATUSES=STATUSES)
     WebMCP(bare_app)
     bare_app.post("/")(lambda: flash("Too dull.", "error") or redirect("/"))
-    headers = {"X-WebMCP-Form": '{"name": "note", "fields": {}}'}
+    headers = form_header("note")
     answer = bare_app.test_client().post("/", headers=headers).json
     assert (answer["status"], answer["error"]) == ("invalid_input", "Too dull.")
 

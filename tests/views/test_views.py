@@ -203,6 +203,7 @@ def test_a_form_has_every_field_that_a_browser_would_send(offer, tools):
         lambda: [request.form["note"], request.form["count"], "urgent" in request.form],
         effect="write",
         form=Form,
+        page=False,
     )
     assert tools.call("it")["data"] == ["", "", False]
 

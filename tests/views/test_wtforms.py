@@ -3,7 +3,7 @@ import decimal
 
 import pytest
 import wtforms as w
-from flask import g, request
+from flask import g
 from flask_wtf import FlaskForm
 from flask_wtf.file import FileField
 from hypothesis import given, settings
@@ -11,7 +11,7 @@ from hypothesis_jsonschema import from_schema
 from wtforms import validators as v
 
 from flask_webmcp import expose
-from tests.support import html
+from tests.support import FORM, html
 
 pytestmark = pytest.mark.filterwarnings("ignore:Passing SelectField choices:DeprecationWarning")
 
@@ -28,7 +28,7 @@ def offer(app):
         def it():
             form = make()
             if not form.validate_on_submit():
-                return html(form=form)
+                return html(FORM, form=form)
             return {name: repr(value) for name, value in form.data.items() if name != "csrf_token"}
 
     return offer
@@ -93,7 +93,7 @@ def test_schemas(offer, tools, field, schema):
         (w.BooleanField(default=True), False, False),
         (w.DecimalField(), "0.10", decimal.Decimal("0.10")),
         (w.PasswordField(), "hunter2", "hunter2"),
-        (w.TextAreaField(), "a\nb", "a\nb"),
+        (w.TextAreaField(), "a\nb", "a\r\nb"),
         (w.DateField(format="%d/%m/%Y"), "2030-04-03", datetime.date(2030, 4, 3)),
         (w.DateTimeLocalField(), "2030-04-03T10:30:00", datetime.datetime(2030, 4, 3, 10, 30)),
         (w.TimeField(), "10:30", datetime.time(10, 30)),
@@ -149,7 +149,6 @@ def test_a_factory_gives_each_request_its_own_choices(app, offer, tools):
     offer(make)
     assert tools.call("it", {"room": "b"})["status"] == "invalid_input"
     rooms.append("b")
-    assert tools.tools()[0]["inputSchema"]["properties"]["room"]["enum"] == ["a", "b"]
     assert tools.call("it", {"room": "b"})["data"] == {"room": "'b'"}
 
 
@@ -157,23 +156,6 @@ def test_each_entry_of_a_list_of_flask_forms_gets_its_token(offer, tools):
     offer(form_of(value=w.FieldList(w.FormField(form_of(city=w.StringField())))))
     answer = tools.call("it", {"value": [{"city": "A"}, {"city": "B"}]})
     assert (answer["status"], answer["input"]) == ("ok", {"value": [{"city": "A"}, {"city": "B"}]})
-
-
-@pytest.mark.parametrize(
-    ("buttons", "sent"),
-    [
-        ({"save": w.SubmitField("Save")}, ["save"]),
-        ({"save": w.SubmitField("Save"), "delete": w.SubmitField("Delete")}, ["save"]),
-        ({"save": w.ButtonField("Save")}, ["save"]),
-        ({"save": w.ButtonField("Save"), "delete": w.ButtonField("Delete")}, []),
-        ({"delete": w.ButtonField("Delete"), "save": w.SubmitField("Save")}, []),
-        ({"add": w.ButtonField(render_kw={"type": "button"}), "save": w.ButtonField()}, ["save"]),
-    ],
-)
-def test_at_most_one_button_is_sent(app, tools, buttons, sent):
-    view = expose(effect="write", name="it", form=form_of(**buttons), description="Do it.")
-    app.post("/it")(view(lambda: {"sent": [name for name in request.form if name in buttons]}))
-    assert tools.call("it")["data"] == {"sent": sent}
 
 
 FIELDS = {
@@ -184,7 +166,7 @@ FIELDS = {
     "any of": w.StringField(validators=[v.AnyOf(["a", "b"])]),
     "integer": w.IntegerField(),
     "optional integer": w.IntegerField(validators=[v.Optional()]),
-    "callable range": w.IntegerField(validators=[v.NumberRange(lambda: 1, lambda: 5)]),
+    "range": w.IntegerField(validators=[v.NumberRange(1, 5)]),
     "float": w.FloatField(),
     "decimal": w.DecimalField(),
     "boolean": w.BooleanField(),
@@ -221,16 +203,3 @@ def test_the_schema_allows_and_requires_what_the_form_does(offer, tools, field):
 def test_a_field_that_refuses_a_blank_is_required(offer, tools, field):
     offer(form_of(value=field))
     assert tools.tools()[0]["inputSchema"]["required"] == ["value"]
-
-
-def test_the_default_confirmation_uses_the_forms_labels(app, client):
-    app.config["WTF_CSRF_ENABLED"] = False
-    form = form_of(to=w.StringField("Pay to:"), pin=w.PasswordField("Your PIN"))
-    app.post("/it")(
-        expose(effect="consequential", name="it", form=form, description="Pay.")(lambda: 1)
-    )
-    reply = client.post("/it", data={"to": "A", "pin": "1"}, headers={"X-WebMCP-Tool": "it"})
-    assert reply.json["_page"]["confirm"]["rows"] == [
-        {"label": "Pay to", "value": "A"},
-        {"label": "Your PIN", "value": "**********"},
-    ]

@@ -3,17 +3,18 @@
 import { cancelled, failure, isSuccess } from "../runtime.js";
 import { ask } from "./dialog.js";
 import { element } from "./elements.js";
+import { chooseFiles } from "./files.js";
 import { showNotice } from "./notice.js";
 import { rowList } from "./rows.js";
 import { visibleText } from "./visible.js";
 import { wordsFor } from "./words.js";
 
-export { chooseFiles } from "./files.js";
+export { chooseFiles };
 
 /**
  * @typedef {object} Write
- * @property {(approval: string) => Promise<Json>} approve Sends the request again, with the approval.
- * @property {(approval: string) => Promise<Json>} decline Withdraws the approval.
+ * @property {(approval: string) => Promise<Reply>} approve Sends the request again, with the approval.
+ * @property {(approval: string) => Promise<Reply>} decline Withdraws the approval.
  * @property {boolean} inDoubt Whether an earlier try may have run.
  * @property {AbortSignal} [signal]
  */
@@ -26,24 +27,25 @@ const notices = new Map();
 /**
  * Put the server's question, and send the call again with the approval. If the details have changed
  * by then, the server asks again.
- * @param {Json} reply The reply that holds the question.
+ * @param {Reply} reply The reply that holds the question.
  * @param {Write} write
- * @returns {Promise<Json>} The envelope of the call.
+ * @returns {Promise<Reply>} The envelope of the call.
  */
 export async function confirm(reply, { approve, decline, inDoubt, signal }) {
-  const words = wordsFor(reply._page.confirm.locale);
-  let question = reply._page.confirm;
+  let question = /** @type {Question} */ (reply._page?.confirm);
+  const words = wordsFor(question.locale);
   for (let asked = 0; reply._page?.confirm && asked < MAX_QUESTIONS; asked++) {
     question = reply._page.confirm;
+    const approval = question.approval ?? "";
     const content = contentOf(question, words);
     if (!(await ask({ words, heading: words.confirmHeading, content, acceptLabel: words.confirm }, signal))) {
       // The server logs the refusal. The agent need not wait for that.
-      decline(question.approval);
+      decline(approval);
       return signal?.aborted ? { ...cancelled(), input: reply.input } : reply;
     }
     // What an earlier try's notice says is about to be outdated.
     notices.get(question.text)?.remove();
-    reply = await approve(question.approval);
+    reply = await approve(approval);
   }
   if (reply._page?.confirm) {
     const error = "The details changed each time the person confirmed, so nothing was done.";
@@ -53,16 +55,22 @@ export async function confirm(reply, { approve, decline, inDoubt, signal }) {
   // After a change of effect the runtime makes the call again, so that is not its outcome.
   if (!isSuccess(reply) && !reply._page?.effect) {
     const isUnknown = reply.status === "unknown_outcome" || (inDoubt && !reply._page?.settled);
-    notices.set(question.text, showNotice(words, question.title ?? question.text, isUnknown ? null : reply.error));
+    notices.set(question.text, showNotice(words, question.title ?? question.text, isUnknown ? null : (reply.error ?? "")));
   }
   return reply;
 }
 
 /**
- * @param {Json} question It has either a `title` and `rows`, or the `text` that the app wrote.
+ * @param {Question} question It has either a `title` and `rows`, or the `text` that the app wrote.
  * @param {import("./words.js").Words} words
  */
-function contentOf({ text, title, rows }, words) {
-  if (rows) return [...(title ? [element("h3", {}, title)] : []), rowList(rows, words)];
-  return [element("p", { "data-webmcp-part": "text" }, visibleText(text))];
+function contentOf({ text, title = "", description, rows, link }, words) {
+  const paragraph = (/** @type {string} */ said) => element("p", { "data-webmcp-part": "text" }, visibleText(said));
+  return [
+    rows ? element("h3", {}, visibleText(title)) : paragraph(text),
+    ...(description ? [paragraph(description)] : []),
+    ...(rows ? [rowList(rows, words)] : []),
+    // In this tab, the link would end the call.
+    ...(link ? [element("p", {}, element("a", { href: link, target: "_blank" }, words.openPage))] : []),
+  ];
 }

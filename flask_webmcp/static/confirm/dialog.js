@@ -4,7 +4,7 @@ import { element } from "./elements.js";
 import { addToPage } from "./styles.js";
 
 /**
- * @typedef {object} Question
+ * @typedef {object} Prompt
  * @property {import("./words.js").Words} words
  * @property {string} heading
  * @property {Node[]} content
@@ -20,7 +20,7 @@ let queue = Promise.resolve();
 /**
  * Ask once the earlier questions are answered. Anything but the person's own press of the accepting
  * button is a no: Escape, silence, the agent's abort, or the page going away.
- * @param {Question} question
+ * @param {Prompt} question
  * @param {AbortSignal} [signal]
  * @returns {Promise<boolean>}
  */
@@ -36,7 +36,7 @@ export function ask(question, signal) {
 }
 
 /**
- * @param {Question} question
+ * @param {Prompt} question
  * @param {AbortSignal} [signal]
  * @returns {Promise<boolean>}
  */
@@ -74,7 +74,7 @@ async function show(question, signal) {
   return accepted;
 }
 
-/** @param {Question} question */
+/** @param {Prompt} question */
 function build({ words, heading, content: nodes, acceptLabel }) {
   const decline = element("button", { type: "button", value: "decline", autofocus: "" }, words.decline);
   const accept = element("button", { type: "button", value: "confirm" }, acceptLabel);

@@ -4,12 +4,10 @@ import { ask } from "./dialog.js";
 import { element } from "./elements.js";
 import { wordsFor } from "./words.js";
 
-/** @typedef {{name: string, label?: string, accept?: string, multiple?: boolean, required?: boolean}} FileField */
-
 /**
- * @param {{files: FileField[], title?: string, locale?: string}} request
+ * @param {FileQuestion} request
  * @param {AbortSignal} [signal]
- * @returns {Promise<[string, File][] | null>} The form's entries, or null if the person declined.
+ * @returns {Promise<FormData | undefined>} The files by field, unless the person declined.
  */
 export async function chooseFiles({ files: fields, title, locale }, signal) {
   const words = wordsFor(locale);
@@ -25,7 +23,12 @@ export async function chooseFiles({ files: fields, title, locale }, signal) {
     acceptLabel: words.send,
     isComplete: () => inputs.every((input) => input.reportValidity()),
   };
-  return (await ask(question, signal)) ? inputs.flatMap(entriesOf) : null;
+  if (!(await ask(question, signal))) return undefined;
+  const chosen = new FormData();
+  for (const { name, files } of inputs) {
+    for (const file of files ?? []) chosen.append(name, file);
+  }
+  return chosen;
 }
 
 /** @param {FileField} field */
@@ -35,14 +38,4 @@ function inputFor({ name, accept, multiple, required }) {
   input.multiple = Boolean(multiple);
   input.required = Boolean(required);
   return input;
-}
-
-/**
- * For a field with no file, a browser sends an empty one with no name, and views count on that.
- * @param {HTMLInputElement} input
- * @returns {[string, File][]}
- */
-function entriesOf({ name, files }) {
-  const chosen = files?.length ? [...files] : [new File([], "")];
-  return chosen.map((file) => [name, file]);
 }

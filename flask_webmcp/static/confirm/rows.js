@@ -9,7 +9,7 @@ import { visibleValue } from "./visible.js";
 const CHARACTERS_BEFORE_FOLD = 120;
 
 /**
- * @param {{label: string, value: unknown}[]} rows
+ * @param {Row[]} rows
  * @param {Words} words
  */
 export function rowList(rows, words) {

@@ -12,6 +12,7 @@ const ENGLISH = {
   showAll: "Show all {count} characters",
   showLess: "Show less",
   scroll: "There is more below. Scroll to read it.",
+  openPage: "Open the page in a new tab",
   filesHeading: "An agent asks you to choose a file",
   filesNote: "The file goes to this site. The agent is not given it.",
   optional: "(optional)",
@@ -39,6 +40,7 @@ const CATALOGUE = {
     showAll: "عرض النص كاملًا (عدد الأحرف: {count})",
     showLess: "عرض أقل",
     scroll: "يوجد المزيد في الأسفل. مرّر لقراءته.",
+    openPage: "فتح الصفحة في علامة تبويب جديدة",
     filesHeading: "يطلب منك وكيل ذكي اختيار ملف",
     filesNote: "يُرسَل الملف إلى هذا الموقع، ولا يُعطى للوكيل.",
     optional: "(اختياري)",
@@ -60,6 +62,7 @@ const CATALOGUE = {
     showAll: "显示全部 {count} 个字符",
     showLess: "收起",
     scroll: "下方还有内容，请滚动查看。",
+    openPage: "在新标签页中打开该页面",
     filesHeading: "智能体请求您选择文件",
     filesNote: "文件将发送到本网站，不会提供给智能体。",
     optional: "（可选）",
@@ -81,6 +84,7 @@ const CATALOGUE = {
     showAll: "顯示全部 {count} 個字元",
     showLess: "收合",
     scroll: "下方還有內容，請捲動查看。",
+    openPage: "在新分頁中開啟該頁面",
     filesHeading: "AI 代理請求您選擇檔案",
     filesNote: "檔案將傳送至本網站，不會提供給 AI 代理。",
     optional: "（選填）",
@@ -96,7 +100,7 @@ const CATALOGUE = {
 
 /**
  * Return the words for a locale, or the English ones. The page's own `data-webmcp-*` attributes win.
- * @param {string} [locale] A BCP 47 tag.
+ * @param {string | null} [locale] A BCP 47 tag.
  * @returns {Words}
  */
 export function wordsFor(locale) {
@@ -111,11 +115,11 @@ export function wordsFor(locale) {
   };
 }
 
-/** @param {string} [locale] */
-function languageOf(locale = "en") {
+/** @param {string | null} [locale] */
+function languageOf(locale) {
   try {
     // This adds the script that a tag implies, so "zh-TW" finds the traditional characters.
-    const { language, script } = new Intl.Locale(locale).maximize();
+    const { language, script } = new Intl.Locale(locale ?? "en").maximize();
     return [`${language}-${script}`, language].find((key) => key in CATALOGUE) ?? "en";
   } catch {
     return "en";

@@ -5,14 +5,14 @@ import { load } from "./lazy.js";
 import { offeredTools, refreshAllManifests } from "./manifests.js";
 import { track } from "./runs.js";
 import { postInput } from "./send.js";
-import { carryOut, deliver } from "./writes.js";
+import { deliver } from "./writes.js";
 
 /**
  * Call one of the page's tools. Failures are returned as envelopes, and never thrown.
  * @param {string} name
  * @param {Json} [input]
  * @param {{signal?: AbortSignal}} [options]
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
 export async function call(name, input = {}, options = {}) {
   const tool = offeredTools.get(name);
@@ -22,25 +22,14 @@ export async function call(name, input = {}, options = {}) {
   /** @param {import("./runs.js").Run} run */
   const start = async (run) => {
     if (tool.form) return (await load("forms"))?.call(tool, input, signal, run) ?? notLoaded();
-    const reply = await callServer(tool, input, signal);
+    const reply = await deliver(tool, input, postInput(tool, input), signal);
     if (!reply._page?.effect) return reply;
 
     // The app has been deployed since the page loaded, and the tool has another effect now. Nothing ran.
     run.effect = reply._page.effect;
     await refreshAllManifests();
-    return callServer({ ...(offeredTools.get(name) ?? tool), effect: run.effect }, input, signal);
+    const changed = { ...(offeredTools.get(name) ?? tool), effect: run.effect };
+    return deliver(changed, input, postInput(changed, input), signal);
   };
   return track(tool, input, start, signal);
-}
-
-/**
- * @param {Json} tool A function or an exposed view.
- * @param {Json} input
- * @param {AbortSignal} [signal]
- */
-function callServer(tool, input, signal) {
-  if (!tool.view) return deliver(tool, input, postInput(tool, input), signal);
-  /** @type {import("./writes.js").Steps} */
-  const steps = async (sendReal) => (await load("views"))?.callView(tool, input, sendReal, signal) ?? notLoaded();
-  return carryOut(tool, tool.url, input, steps, signal);
 }

@@ -5,10 +5,10 @@ const SUCCESSES = ["ok", "empty", "partial", "submitted"];
 /** @type {Record<number, string>} */
 const STATUS_BY_CODE = { 401: "unauthenticated", 403: "forbidden", 404: "not_found", 429: "rate_limited" };
 
-/** @param {Json} envelope */
+/** @param {Reply} envelope */
 export const isSuccess = (envelope) => SUCCESSES.includes(envelope.status);
 
-/** @type {(status: string, error: string, retryable?: boolean) => Json} */
+/** @type {(status: string, error: string, retryable?: boolean) => Reply} */
 export const failure = (status, error, retryable = false) => ({ status, error, retryable });
 
 export const cancelled = () => failure("cancelled", "The call was withdrawn.", true);
@@ -33,8 +33,8 @@ export function foreignFailure(code) {
 
 /**
  * Amend the refusal of a write, because an earlier try of the same write may have run.
- * @param {Json} refusal
- * @returns {Json}
+ * @param {Reply} refusal
+ * @returns {Reply}
  */
 export function withDoubt(refusal) {
   if (refusal.status === "unknown_outcome") return refusal;

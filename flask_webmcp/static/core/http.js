@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Exchange
  * @property {number} code The HTTP status code. It is 503 if no whole reply arrived.
- * @property {Json} [body] The JSON, if the reply is our server's.
+ * @property {Partial<Envelope & Manifest & {token: string}>} [body] The JSON, if the reply is our server's.
  * @property {boolean} [settled] Whether the outcome of this call id is final.
  */
 
@@ -14,7 +14,7 @@ export const randomId = () => crypto.getRandomValues(new Uint32Array(4)).join("-
 
 /**
  * Send a request. This never rejects.
- * @param {Json} request A `url`, and the options for `fetch`.
+ * @param {RequestInit & {url: string}} request
  * @param {AbortSignal} [signal]
  * @returns {Promise<Exchange>}
  */

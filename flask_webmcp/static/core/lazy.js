@@ -4,8 +4,9 @@
 const failures = { confirm: 0, forms: 0, views: 0 };
 
 /**
- * @param {"confirm" | "forms" | "views"} name
- * @returns {Promise<Json | null>} The module, or null if it could not be loaded.
+ * @template {keyof LazyModules} Name
+ * @param {Name} name
+ * @returns {Promise<LazyModules[Name] | null>} The module, or null if it could not be loaded.
  */
 export async function load(name) {
   try {

@@ -18,21 +18,21 @@ class Block {
 
   /** @param {HTMLScriptElement} element */
   constructor(element) {
-    /** @type {Json} */
+    /** @type {Manifest} */
     this.manifest = JSON.parse(element.text);
     // Turbo adds a script to the head only if no equal one is there, so a read one must differ.
     element.dataset.webmcp = "read";
   }
 
   async refresh() {
-    const { page, include } = this.manifest;
+    const { page, include = "" } = this.manifest;
     if (!page) return;
     const turn = ++this.#requested;
     const headers = { "X-WebMCP-Manifest": include };
     const { body } = await exchange({ url: page + location.search, method: "GET", headers });
     if (!body?.tools || turn < this.#received || page !== this.manifest.page) return;
     this.#received = turn;
-    this.manifest = body;
+    this.manifest = { ...body, tools: body.tools };
   }
 }
 
@@ -49,7 +49,7 @@ let scanned = {
   blocks: [],
 };
 
-/** The tools that the page offers, by name. @type {Map<string, Json>} */
+/** The tools that the page offers, by name. @type {Map<string, Tool>} */
 export const offeredTools = new Map();
 
 /** Return the current version of each of the page's manifests. */

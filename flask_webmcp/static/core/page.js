@@ -9,9 +9,9 @@ import { noteReloadForUser } from "./user.js";
 
 /**
  * Show a result. The page changes in place at once, and leaves only after the agent is answered.
- * @param {Json} page `land` is a function, with which a form tool leaves for the form's reply.
+ * @param {PageOrders} page
  */
-export function movePage({ show = [], url, navigate, land, follow }) {
+export function movePage({ show = [], url, navigate, leave, follow }) {
   for (const [selector, html] of show) showFragment(selector, html);
   const address = url && sameOriginUrl(url);
   if (address) pushAddress(address);
@@ -19,7 +19,7 @@ export function movePage({ show = [], url, navigate, land, follow }) {
   if (follow) followView(follow);
   const destination = navigate && sameOriginUrl(navigate);
   if (destination) leaveWhenFree(() => location.assign(destination));
-  else if (typeof land === "function") leaveWhenFree(land);
+  else if (leave) leaveWhenFree(leave);
 }
 
 /** Reload the page after the agent is answered, because it shows a user who is no longer signed in. */
@@ -32,11 +32,11 @@ export function reloadForUser() {
 
 /**
  * Show the person what they would have seen had they used the view, unless that would lose their typing.
- * @param {Json} follow
+ * @param {Move} follow
  */
 function followView({ show = [], url, cookie, reload: reloads }) {
   for (const [selector, html] of show) showFragment(selector, html, hasUnsavedTyping);
-  const destination = url && sameOriginUrl(url);
+  const destination = url ? sameOriginUrl(url) : null;
   if (!(destination || reloads) || hasUnsavedTyping()) return;
   leaveWhenFree(() => {
     // The person may have begun to type while the page waited for other calls.

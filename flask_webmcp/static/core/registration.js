@@ -27,7 +27,7 @@ export async function updateRegistrations() {
 
 /**
  * @param {Json} context
- * @param {Json} tool
+ * @param {Tool} tool
  */
 async function register(context, tool) {
   const { name } = tool;

@@ -10,7 +10,7 @@ import { movePage, reloadForUser } from "./page.js";
  * The record of a call that has not been answered yet.
  * @typedef {object} Run
  * @property {string} name
- * @property {string} effect
+ * @property {Effect} effect
  * @property {boolean} stale A newer read or the person's edit has overtaken it, so it leaves the page alone.
  * @property {boolean} waitsForPerson It is a filled form, which does not keep the page from leaving.
  * @property {Promise<void>} finished
@@ -37,11 +37,11 @@ export function watchEdits() {
 
 /**
  * Run a call, show its result in the page, and return the envelope for the agent.
- * @param {Json} tool
+ * @param {Sender} tool
  * @param {Json} input
- * @param {(run: Run) => Json | Promise<Json>} start Makes the call, and returns the reply.
+ * @param {(run: Run) => Reply | Promise<Reply>} start Makes the call, and returns the reply.
  * @param {AbortSignal} [signal]
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
 export async function track({ name, effect, form }, input, start, signal) {
   emit("call", { name, input });
@@ -84,7 +84,7 @@ export async function track({ name, effect, form }, input, start, signal) {
  * Send the `webmcp:result` event, whose listeners may replace the result's data.
  * @param {string} name
  * @param {Json} input
- * @param {Json} result
+ * @param {Reply} result
  */
 async function letPageRespond(name, input, result) {
   /** @type {Promise<unknown> | undefined} */

@@ -7,26 +7,26 @@ import { pageUser, setPageUser } from "./user.js";
 /** @type {string | undefined} */
 let csrfToken;
 
-/** @type {(request: Json, headers: Record<string, string>) => Json} */
+/** @type {(request: Outgoing, headers: Record<string, string>) => Outgoing} */
 export const withHeaders = (request, headers) => ({ ...request, headers: { ...request.headers, ...headers } });
 
 /**
  * Return the request that posts the input to a tool's own URL.
- * @param {Json} tool
+ * @param {Tool} tool
  * @param {Json} input
- * @returns {Json}
+ * @returns {Outgoing}
  */
 export function postInput(tool, input) {
   const headers = { "Content-Type": "application/json", "X-WebMCP-Tool": tool.name };
-  return { url: tool.url, method: "POST", headers, body: JSON.stringify(input) };
+  return { url: tool.url ?? "", method: "POST", headers, body: JSON.stringify(input), is_real: !tool.view };
 }
 
 /**
  * Send a request that writes nothing. The agent's abort stops it.
- * @param {Json} tool
- * @param {Json} request
+ * @param {Sender} tool
+ * @param {Outgoing} request
  * @param {AbortSignal} [signal]
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
 export async function sendRead(tool, request, signal) {
   const reply = await send(tool, request, signal, true);
@@ -37,10 +37,10 @@ export async function sendRead(tool, request, signal) {
 /**
  * Send a request that may write. Once it is sent, an abort does not stop it, so that the page
  * still learns the outcome.
- * @param {Json} tool
- * @param {Json} request
+ * @param {Sender} tool
+ * @param {Outgoing} request
  * @param {AbortSignal} [signal]
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
 export async function sendWrite(tool, request, signal) {
   const reply = await send(tool, request, signal, false);
@@ -50,18 +50,19 @@ export async function sendWrite(tool, request, signal) {
 }
 
 /**
- * @param {Json} tool
- * @param {Json} request
+ * @param {Sender} tool
+ * @param {Outgoing} request
  * @param {AbortSignal | undefined} signal
  * @param {boolean} interruptible Whether the signal stops a request that is on its way.
  * @param {boolean} [renewed] Whether the server has already replaced an expired CSRF token.
- * @returns {Promise<Json | number>} Our server's envelope, or the status code of another reply.
+ * @returns {Promise<Reply | number>} Our server's envelope, or the status code of another reply.
  */
 async function send(tool, request, signal, interruptible, renewed = false) {
   const headers = headersFor(tool);
   if (tool.csrf && request.method !== "GET") {
-    csrfToken ??= (await exchange({ url: tool.csrf.url, method: "GET" })).body?.token;
-    if (csrfToken) headers[tool.csrf.header] = csrfToken;
+    // The server puts the token into an exposed view's requests, unless the app asks for it sooner.
+    if (!tool.view) csrfToken ??= (await exchange({ url: tool.csrf.url, method: "GET" })).body?.token;
+    if (csrfToken && (renewed || !tool.view)) headers[tool.csrf.header] = csrfToken;
   }
   if (signal?.aborted) return cancelled();
 
@@ -72,12 +73,13 @@ async function send(tool, request, signal, interruptible, renewed = false) {
     return send(tool, request, signal, interruptible, true);
   }
   if (typeof body._page?.user === "string") setPageUser(body._page.user);
-  return settled ? { ...body, _page: { ...body._page, settled } } : body;
+  const reply = { ...body, status: body.status };
+  return settled ? { ...reply, _page: { ...reply._page, settled } } : reply;
 }
 
 /**
  * Say what the page believes about the tool and the user. The server refuses if that is outdated.
- * @param {Json} tool
+ * @param {Sender} tool
  */
 function headersFor(tool) {
   /** @type {Record<string, string>} */

@@ -5,46 +5,36 @@ import { isSuccess, notLoaded, withDoubt } from "./envelopes.js";
 import { load } from "./lazy.js";
 import { sendRead, sendWrite, withHeaders } from "./send.js";
 
-/**
- * The steps of a call. They are given the function that sends the call's real request.
- * @typedef {(sendReal: (request: Json) => Promise<Json>) => Promise<Json>} Steps
- */
-/** @typedef {{reply: Json, release?: () => void}} Outcome */
+/** @typedef {{reply: Reply, release?: () => void}} Outcome */
 
 /** The writes that are on their way, by key. @type {Map<string, Promise<Outcome>>} */
 const inFlight = new Map();
+/** The last write to each exposed view. @type {Map<string, Promise<Outcome>>} */
+const lastWrites = new Map();
 
 /**
- * Carry out a call that is a single request.
- * @param {Json} tool
- * @param {Json} input
- * @param {Json} request
+ * Carry out a call. A write gets an id, or joins the same write if that is on its way.
+ * @param {Sender} tool
+ * @param {Json} input With the tool's name and the request's URL, this identifies a write.
+ * @param {Outgoing} request The call's first.
  * @param {AbortSignal} [signal]
+ * @returns {Promise<Reply>} Call its `_onAnswered` just before the agent gets it.
  */
-export function deliver(tool, input, request, signal) {
-  return carryOut(tool, request.url, input, (sendReal) => sendReal(request), signal);
-}
+export async function deliver(tool, input, request, signal) {
+  if (tool.effect === "read_only") {
+    const steps = await stepsOf(tool, request, (step) => sendRead(tool, step, signal), signal);
+    return steps?.follow(request) ?? notLoaded();
+  }
 
-/**
- * Carry out the steps of a call. A write gets an id, or joins the same write if that is on its way.
- * @param {Json} tool
- * @param {string} url With the tool's name and the input, this identifies the write.
- * @param {Json} input
- * @param {Steps} steps
- * @param {AbortSignal} [signal]
- * @returns {Promise<Json>} The envelope. Call its `_onAnswered` just before the agent gets it.
- */
-export async function carryOut(tool, url, input, steps, signal) {
-  if (tool.effect === "read_only") return steps((request) => sendRead(tool, request, signal));
-
-  const key = keyFor(url, tool.name, input);
+  const key = keyFor(request.url, tool.name, input);
   const joined = inFlight.get(key);
-  const write = joined ?? attempt(tool, new CallId(key), steps, signal).finally(() => inFlight.delete(key));
+  const start = () => attempt(tool, new CallId(key), request, signal).finally(() => inFlight.delete(key));
+  const write = joined ?? (tool.view ? inTurn(request.url, start) : start());
   inFlight.set(key, write);
   const { reply, release } = await write;
   if (joined && reply.status === "cancelled" && !signal?.aborted) {
     // The first caller withdrew before anything ran, but this one still wants the write.
-    return carryOut(tool, url, input, steps, signal);
+    return deliver(tool, input, request, signal);
   }
   const _onAnswered = () => {
     if (!signal?.aborted) release?.();
@@ -53,15 +43,40 @@ export async function carryOut(tool, url, input, steps, signal) {
 }
 
 /**
+ * Return what follows a call's requests. Only an exposed view's call has more than one.
+ * @param {Sender} tool
+ * @param {Outgoing} first
+ * @param {(request: Outgoing) => Promise<Reply>} send
+ * @param {AbortSignal} [signal]
+ */
+async function stepsOf(tool, first, send, signal) {
+  if (!tool.view) return { last: first, follow: send };
+  const views = await load("views");
+  return views && new views.Steps(first, send, signal);
+}
+
+/**
+ * Start a write after the view's last one. Each sends a whole form, so it must see what that one saved.
+ * @param {string} url
+ * @param {() => Promise<Outcome>} start
+ */
+function inTurn(url, start) {
+  const [view] = url.split("?");
+  const write = lastWrites.get(view)?.then(start, start) ?? start();
+  lastWrites.set(view, write);
+  return write;
+}
+
+/**
  * Make one try of a write, and decide what becomes of its id.
- * @param {Json} tool
+ * @param {Sender} tool
  * @param {CallId} callId
- * @param {Steps} steps
+ * @param {Outgoing} request
  * @param {AbortSignal} [signal]
  * @returns {Promise<Outcome>}
  */
-async function attempt(tool, callId, steps, signal) {
-  const reply = await steps((request) => sendConfirmed(tool, request, callId, signal));
+async function attempt(tool, callId, request, signal) {
+  const reply = await sendConfirmed(tool, request, callId, signal);
   if (isSuccess(reply) || reply._page?.settled) return { reply, release: () => callId.release() };
 
   // Even a refusal keeps the id, because Chromium may have sent the request twice without telling us.
@@ -71,33 +86,35 @@ async function attempt(tool, callId, steps, signal) {
 }
 
 /**
- * Send a write's real request, and ask the person if the server wants their confirmation.
- * @param {Json} tool
- * @param {Json} request
+ * Send a write's requests, and ask the person if the server wants their confirmation.
+ * @param {Sender} tool
+ * @param {Outgoing} first
  * @param {CallId} callId
  * @param {AbortSignal} [signal]
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
-async function sendConfirmed(tool, request, callId, signal) {
-  const identified = withHeaders(request, { "X-WebMCP-Call": callId.id });
-  /** @param {Record<string, string>} headers */
-  const sendWith = async (headers) => {
+async function sendConfirmed(tool, first, callId, signal) {
+  const id = { "X-WebMCP-Call": callId.id };
+  /** @param {Outgoing} request */
+  const send = async (request) => {
+    if (!request.is_real) return sendRead(tool, withHeaders(request, id), signal);
     // The id is saved first, in case the page unloads before the reply arrives.
     callId.keep(true);
-    const reply = await sendWrite(tool, withHeaders(identified, headers), signal);
+    const reply = await sendWrite(tool, withHeaders(request, id), signal);
     if (reply._page?.confirm) callId.keep(false);
     return reply;
   };
 
-  const reply = await sendWith({});
+  const steps = await stepsOf(tool, first, send, signal);
+  if (!steps) return notLoaded();
+  const reply = await steps.follow(first);
   if (!reply._page?.confirm) return reply;
   const dialogs = await load("confirm");
   if (!dialogs) return notLoaded();
   return dialogs.confirm(reply, {
     signal,
     inDoubt: callId.wasInDoubt,
-    approve: (/** @type {string} */ approval) => sendWith({ "X-WebMCP-Approval": approval }),
-    decline: (/** @type {string} */ approval) =>
-      sendWrite(tool, withHeaders(identified, { "X-WebMCP-Declined": approval })),
+    approve: (approval) => steps.follow(withHeaders(steps.last, { "X-WebMCP-Approval": approval })),
+    decline: (approval) => sendWrite(tool, withHeaders(steps.last, { ...id, "X-WebMCP-Declined": approval })),
   });
 }

@@ -44,7 +44,7 @@ export class FormCall {
   #form;
   #run;
   #signal;
-  /** @type {PromiseWithResolvers<Json>} */
+  /** @type {PromiseWithResolvers<Reply>} */
   #outcome = Promise.withResolvers();
   /** @type {Filling | undefined} */
   #filling;
@@ -133,7 +133,7 @@ export class FormCall {
 
   /**
    * End a call whose form the page or the browser sends. The values stay, as they may be read later.
-   * @param {Promise<Json>} [answer] What the page's handler gave to `respondWith`.
+   * @param {Promise<Reply>} [answer] What the page's handler gave to `respondWith`.
    */
   leaveToPage(answer) {
     if (this.stage !== "submitting") return;
@@ -178,7 +178,7 @@ export class FormCall {
     return reply;
   }
 
-  /** @param {Json} answer Says why nothing was sent. */
+  /** @param {Reply} answer Says why nothing was sent. */
   #giveUp(answer) {
     this.personActed = false;
     this.#guard();

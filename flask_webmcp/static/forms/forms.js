@@ -11,11 +11,11 @@ import "./submit-events.js";
 
 /**
  * Fill a form in, and then submit it or wait for the person to.
- * @param {Json} tool
+ * @param {Tool} tool
  * @param {Json | null} input
  * @param {AbortSignal | undefined} signal
  * @param {Json} run The runtime's record of the call.
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
 export async function call(tool, input, signal, run) {
   for (;;) {

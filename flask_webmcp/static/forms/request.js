@@ -1,15 +1,16 @@
-// Builds the request that the browser would make for a form, and the marker that makes it a call.
+// Builds the request that the browser would make for a form, and the header that makes it a call.
 
 import { safeDocument } from "../runtime.js";
 import { fieldsOf, kindOf, read, snapshotOf } from "./fields.js";
 import { settingOf, toolNameOf } from "./form.js";
 
-/** Servers refuse a header of about 8,000 characters. declarative/_marker.py has the same limit. */
-const MAX_MARKER_LENGTH = 6000;
+/** Servers refuse a header of about 8,000 characters. declarative/_submission.py has the same limit. */
+const MAX_HEADER_LENGTH = 6000;
 
 /**
  * @param {HTMLFormElement} form
  * @param {HTMLElement | null} button
+ * @returns {Sender}
  */
 export function toolOf(form, button) {
   const isPost = settingOf(form, button, "method")?.toLowerCase() === "post";
@@ -72,10 +73,10 @@ function asText(value) {
  * Return the `X-WebMCP-Form` header. It names the tool's fields, as the server keeps no record of them.
  * @param {Json} request From `requestFor`.
  */
-export async function markerFor({ tool, kinds }) {
-  const marker = await compress({ name: tool.name, fields: kinds });
+export async function headerFor({ tool, kinds }) {
+  const header = await compress({ name: tool.name, fields: kinds });
   // Without the fields, the call works as usual and its answer has no `input`.
-  return marker.length <= MAX_MARKER_LENGTH ? marker : compress({ name: tool.name });
+  return header.length <= MAX_HEADER_LENGTH ? header : compress({ name: tool.name });
 }
 
 /** @param {Json} value */

@@ -2,7 +2,7 @@
 
 import { deliver, goTo, isSuccess, safeDocument } from "../runtime.js";
 import { removeNotice, showNotice } from "./feedback.js";
-import { markerFor } from "./request.js";
+import { headerFor } from "./request.js";
 
 /** @type {WeakSet<HTMLFormElement>} */
 const formsInDoubt = new WeakSet();
@@ -17,24 +17,24 @@ export const isInDoubt = (form) => formsInDoubt.has(form);
  * @param {HTMLFormElement} form
  * @param {Json} request From `requestFor`.
  * @param {AbortSignal} [signal]
- * @returns {Promise<{reply: Json, landing?: string}>} The envelope, and the URL that the person goes to.
+ * @returns {Promise<{reply: Reply, landing?: string}>} The envelope, and the URL that the person goes to.
  */
 export async function send(form, request, signal) {
   const { tool, identity, url, method, body } = request;
   removeNotice(form);
-  const headers = { Accept: "text/html,*/*;q=0.8", "X-WebMCP-Form": await markerFor(request) };
+  const headers = { Accept: "text/html,*/*;q=0.8", "X-WebMCP-Form": await headerFor(request) };
   // The server answers the app's own redirects with envelopes. One that arrives here is the router's.
-  const reply = await deliver(tool, { identity }, { url, method, body, headers, redirect: "follow" }, signal);
+  const reply = await deliver(tool, { identity }, { url, method, body, headers, redirect: "follow", is_real: true }, signal);
 
   const { land, ...page } = reply._page ?? {};
-  const landing = land && URL.parse(land.url, location.href);
+  const landing = land?.url && URL.parse(land.url, location.href);
   if (page.settled || isSuccess(reply)) formsInDoubt.delete(form);
   else if (reply.status === "unknown_outcome") formsInDoubt.add(form);
 
-  if (landing?.protocol.startsWith("http")) {
+  if (landing && landing.protocol.startsWith("http")) {
     landing.hash ||= new URL(url).hash;
-    const leave = () => goToLanding(landing, land.cookie, request.target);
-    return { reply: { ...reply, _page: { ...page, land: leave } }, landing: landing.href };
+    const leave = () => goToLanding(landing, land?.cookie, request.target);
+    return { reply: { ...reply, _page: { ...page, leave } }, landing: landing.href };
   }
   const pageShowsIt = page.show?.length || page.navigate || page.reload;
   if (!isSuccess(reply) && reply.status !== "cancelled" && !pageShowsIt) {

@@ -25,7 +25,7 @@ function takeSubmission(form) {
  * @param {HTMLFormElement} form
  */
 function beginResend(form) {
-  track({ ...toolOf(form, null), form: true }, inputOf(form), async (run) => {
+  track({ ...toolOf(form, null), form: { autosubmit: false } }, inputOf(form), async (run) => {
     const call = new FormCall(form, run);
     call.beginSubmitting();
     // The id is not released, because the agent has still not heard the outcome and may try again.
@@ -59,13 +59,13 @@ function onSubmit(event) {
 
 /**
  * @param {unknown} answer A value or a promise, from the page's handler.
- * @returns {Promise<Json>}
+ * @returns {Promise<Reply>}
  */
 async function asEnvelope(answer) {
   try {
     const value = await answer;
     const isPlainObject = value instanceof Object && Object.getPrototypeOf(value) === Object.prototype;
-    return isPlainObject ? value : { status: "ok", data: value };
+    return isPlainObject ? /** @type {Reply} */ (value) : { status: "ok", data: value };
   } catch (error) {
     console.error(error);
     return failure("unknown_outcome", "The page's script failed. Check the page.");

@@ -19,7 +19,7 @@ export function pageTools() {
  * @param {string} name
  * @param {Json} input
  * @param {AbortSignal} [signal]
- * @returns {Promise<Json>} The envelope.
+ * @returns {Promise<Reply>} The envelope.
  */
 export function callTool(caller, name, input, signal) {
   const copy = { ...input };
@@ -34,13 +34,13 @@ export function callerOf(input) {
 
 /**
  * A form's own script can answer with an object that has no status, which is not a failure.
- * @param {Json} envelope
+ * @param {Reply} envelope
  */
 export function isFailure(envelope) {
   return envelope.status !== undefined && !isSuccess(envelope);
 }
 
-/** @param {Json} envelope */
+/** @param {Reply} envelope */
 export function statusBadge(envelope) {
   const status = envelope.status ?? "answered";
   if (envelope.stale) return badge(`${status}, stale`, "warning");

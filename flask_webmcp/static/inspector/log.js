@@ -5,9 +5,9 @@ import { callerOf, isFailure, statusBadge } from "./calls.js";
 import { button, element, jsonBlock } from "./dom.js";
 import { onEachVisit, stored } from "./storage.js";
 
-/** @typedef {{name: string, caller: string, milliseconds: number, envelope: Json}} Entry */
+/** @typedef {{name: string, caller: string, milliseconds: number, envelope: Reply}} Entry */
 
-const MAX_ENTRIES = 50;
+const MAX_ROWS = 50;
 const savedEntries = stored("calls");
 
 export class CallLog {
@@ -50,7 +50,7 @@ export class CallLog {
 
   /**
    * The input may hold a password, so the log keeps only the envelope, where it is masked.
-   * @param {{name: string, input: Json, result: Json}} call
+   * @param {{name: string, input: Json, result: Reply}} call
    */
   #end({ name, input, result }) {
     const { row, startedAt = performance.now() } = this.#running.get(input) ?? {};
@@ -59,12 +59,12 @@ export class CallLog {
 
     const milliseconds = Math.round(performance.now() - startedAt);
     const entry = { name, caller: callerOf(input), milliseconds, envelope: { ...result } };
-    this.#entries = [entry, ...this.#entries].slice(0, MAX_ENTRIES);
+    this.#entries = [entry, ...this.#entries].slice(0, MAX_ROWS);
     savedEntries.write(this.#entries);
 
     const view = entryView(entry);
     this.#list.prepend(view);
-    this.#list.querySelectorAll("details")[MAX_ENTRIES]?.remove();
+    this.#list.querySelectorAll("details")[MAX_ROWS]?.remove();
     this.#list.scrollTop = 0;
     // The input form shows its own failures, next to the fields that need correcting.
     if (entry.caller === "inspector" && !isFailure(result)) {

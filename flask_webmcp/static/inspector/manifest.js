@@ -2,7 +2,8 @@
 
 import { readManifests } from "../runtime.js";
 
-/** @returns {Json} The newest manifest that has a report for the inspector, or an empty one. */
+/** Return the newest manifest that has a report for the inspector, or an empty one. */
 export function pageManifest() {
-  return readManifests().findLast((manifest) => manifest.inspector) ?? { inspector: {} };
+  const manifest = readManifests().findLast(({ inspector }) => inspector);
+  return { ...manifest, inspector: manifest?.inspector ?? { absent: {} } };
 }

@@ -1,61 +1,60 @@
-// Calls an exposed view. The server first turns the input into the request that a person's browser
-// would send to the view, and the page then sends that request.
+// Follows the requests of an exposed view's call. The server's reply to each holds the next one, or a
+// question for the person.
 
-import { cancelled, failure, load, notLoaded, postInput, sendRead } from "../runtime.js";
+import { cancelled, failure, load, notLoaded } from "../runtime.js";
 
-const MAX_FURTHER_STEPS = 3;
+export class Steps {
+  #send;
+  #signal;
+  /** @type {FormData | undefined} */
+  #files;
 
-/**
- * @param {Json} tool
- * @param {Json} input
- * @param {(request: Json) => Promise<Json>} sendReal
- * @param {AbortSignal} [signal]
- * @returns {Promise<Json>}
- */
-export async function callView(tool, input, sendReal, signal) {
-  const prepared = await prepare(tool, input, signal);
-  if (!prepared._page?.send) return prepared;
-  const { fields, multipart, current, files, title, locale, ...request } = prepared._page.send;
-  if (!fields) return sendReal(request);
-
-  let pairs = fields;
-  if (current) {
-    // An edit starts from the values that the view's own form shows now.
-    const reply = await sendRead(tool, current, signal);
-    if (!reply._page?.fields) return { status: reply.status, input: prepared.input, ...reply };
-    pairs = [...reply._page.fields, ...pairs];
+  /**
+   * @param {Outgoing} first
+   * @param {(request: Outgoing) => Promise<Reply>} send
+   * @param {AbortSignal} [signal]
+   */
+  constructor(first, send, signal) {
+    /** The request that was sent last. */
+    this.last = first;
+    this.#send = send;
+    this.#signal = signal;
   }
-  if (files?.length) {
-    const dialogs = await load("confirm");
-    if (!dialogs) return notLoaded();
-    const chosen = await dialogs.chooseFiles({ files, title, locale }, signal);
-    if (!chosen) {
+
+  /**
+   * Send a request and those that follow it, up to an answer or a confirmation.
+   * @param {Outgoing} request
+   * @returns {Promise<Reply>}
+   */
+  async follow(request) {
+    const reply = await this.#send(request);
+    const { files, request: next } = reply._page ?? {};
+    if (files && !this.#files) {
+      const dialogs = await load("confirm");
+      if (!dialogs) return notLoaded();
+      this.#files = await dialogs.chooseFiles(files, this.#signal);
+      // The form's page may have changed while the person chose, so it is read again.
+      if (this.#files) return this.follow(request);
       const declined = failure("declined", "The person chose no file, so nothing was done.");
-      return { ...(signal?.aborted ? cancelled() : declined), input: prepared.input };
+      return { ...(this.#signal?.aborted ? cancelled() : declined), input: reply.input };
     }
-    pairs = [...pairs, ...chosen];
+    if (!next) return reply;
+    this.last = { ...next, body: next.fields ? this.#formBody(next.fields, next.multipart) : next.body };
+    return this.follow(this.last);
   }
-  return sendReal({ ...request, body: multipart ? formData(pairs) : new URLSearchParams(pairs) });
-}
 
-/**
- * Post the input, and make any further requests that the server needs. None of them writes.
- * @param {Json} tool
- * @param {Json} input
- * @param {AbortSignal} [signal]
- */
-async function prepare(tool, input, signal) {
-  let reply = await sendRead(tool, postInput(tool, input), signal);
-  for (let step = 0; reply._page?.next; step++) {
-    if (step === MAX_FURTHER_STEPS) return failure("failed", "The site could not prepare the call. Tell the person.");
-    reply = await sendRead(tool, reply._page.next, signal);
+  /**
+   * @param {[string, string | null][]} fields
+   * @param {boolean} [multipart]
+   */
+  #formBody(fields, multipart) {
+    if (!multipart) return new URLSearchParams(fields.map(([name, text]) => [name, text ?? ""]));
+    const data = new FormData();
+    for (const [name, text] of fields) {
+      const values = text === null ? (this.#files?.getAll(name) ?? []) : [text];
+      // For a field with no file, a browser sends an empty one with no name, and views count on that.
+      for (const value of values.length ? values : [new File([], "")]) data.append(name, value);
+    }
+    return data;
   }
-  return reply;
-}
-
-/** @param {[string, string | File][]} pairs */
-function formData(pairs) {
-  const data = new FormData();
-  for (const [name, value] of pairs) data.append(name, value);
-  return data;
 }

@@ -201,7 +201,7 @@ export class Conversation {
   /**
    * Record the result of the first open call.
    * @param {CallEntry} entry
-   * @param {Json} envelope
+   * @param {Reply} envelope
    */
   #settleCall(entry, envelope) {
     const { messages, openCalls } = this.#state;

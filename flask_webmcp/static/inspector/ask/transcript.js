@@ -5,7 +5,7 @@ import { badge, element } from "../dom.js";
 import { describeInput } from "../values.js";
 
 /** @typedef {{kind: "question" | "reply" | "problem" | "note", text: string}} TextEntry */
-/** @typedef {{kind: "call", name: string, input: Json | string, outcome?: Json}} CallEntry */
+/** @typedef {{kind: "call", name: string, input: Json | string, outcome?: Reply}} CallEntry */
 /** @typedef {TextEntry | CallEntry} Entry */
 
 /** What a screen reader says before an entry, where others see its colour and position. */

@@ -13,7 +13,7 @@ export class AskView {
   #conversation = this.#loadConversation();
   #box = element("textarea", {
     ariaLabel: "Ask",
-    placeholder: `Ask ${pageManifest().inspector.ask.model} to use this page`,
+    placeholder: `Ask ${pageManifest().inspector.ask?.model} to use this page`,
     dir: "auto",
     enterKeyHint: "send",
   });

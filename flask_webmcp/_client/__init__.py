@@ -1,1 +1,0 @@
-"""The browser runtime's part, played through a Flask test client, for tests and commands."""

@@ -1,0 +1,220 @@
+"""Read a file of cases in the format of Google's webmcp-evals, and refuse what we cannot check."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, Discriminator, Field, Tag, ValidationError
+from pydantic_core import ErrorDetails
+
+from .._protocol import Json
+from .expectation import COMPARISONS, JSON_TYPES, AnyOrder, ExpectedCall, Steps, is_constraint
+
+_OPERAND_TYPES = {
+    "$pattern": "string",
+    "$contains": "string",
+    "$type": "string",
+    **dict.fromkeys(COMPARISONS, "number"),
+}
+
+
+class CaseError(Exception):
+    """The cases cannot be run as they are written."""
+
+
+@dataclass(frozen=True)
+class Case:
+    name: str
+    #: The messages so far, in the form that ``Model.stream`` takes.
+    conversation: list[Json]
+    steps: Steps
+    #: The case's ``expectedCall`` as it was written, for reports.
+    expected: list[Json]
+
+
+class _Written(BaseModel, extra="forbid", strict=True, defer_build=True):
+    """A part of the file. A key that we do not know may be a check that we would not make."""
+
+
+class _Text(_Written):
+    type: Literal["message"] = "message"
+    role: Literal["user", "model"]
+    content: str = Field(pattern=r"\S")
+
+
+class _EarlierCall(_Written):
+    type: Literal["functioncall"]
+    role: Any = None
+    name: str
+    arguments: Json
+
+
+class _EarlierResult(_Written):
+    type: Literal["functionresponse"]
+    role: Any = None
+    name: str
+    response: Any = {}
+
+
+class _Expected(_Written):
+    functionName: str
+    arguments: Json | None = None
+    optional: bool = False
+    mockOutput: Any = None
+
+
+class _Ordered(_Written):
+    ordered: list[_Node]
+
+
+class _Unordered(_Written):
+    unordered: list[_Node]
+
+
+def _kind_of_node(node: Any) -> str:
+    return next(
+        (key for key in ("ordered", "unordered") if isinstance(node, dict) and key in node), "call"
+    )
+
+
+def _kind_of_message(message: Any) -> str:
+    return str(message.get("type", "message")) if isinstance(message, dict) else "message"
+
+
+_Node = Annotated[
+    Annotated[_Ordered, Tag("ordered")]
+    | Annotated[_Unordered, Tag("unordered")]
+    | Annotated[_Expected, Tag("call")],
+    Discriminator(_kind_of_node),
+]
+_Message = Annotated[
+    Annotated[_Text, Tag("message")]
+    | Annotated[_EarlierCall, Tag("functioncall")]
+    | Annotated[_EarlierResult, Tag("functionresponse")],
+    Discriminator(_kind_of_message),
+]
+
+
+class _Entry(_Written):
+    name: str = ""
+    messages: list[_Message]
+    expectedCall: list[_Node] | None
+
+
+def read_cases(content: bytes) -> list[Case]:
+    try:
+        entries = json.loads(content)
+    except ValueError as error:
+        raise CaseError(f"The cases are not valid JSON. {error}.") from None
+    if not (isinstance(entries, list) and entries):
+        raise CaseError("The file must hold a JSON array with at least one case.")
+    return [_case(entry, f"Case {number}") for number, entry in enumerate(entries, 1)]
+
+
+def _case(written: Any, label: str) -> Case:
+    try:
+        entry = _Entry.model_validate(written)
+        conversation, steps = _conversation(entry.messages), _steps(entry.expectedCall or [])
+        return Case(entry.name or label, conversation, steps, written["expectedCall"] or [])
+    except ValidationError as error:
+        fault = " ".join(map(_explain, error.errors()))
+    except CaseError as error:
+        fault = str(error)
+    name = written.get("name") if isinstance(written, dict) else None
+    raise CaseError(f"{label} ({name}): {fault}" if name else f"{label}: {fault}")
+
+
+def _explain(fault: ErrorDetails) -> str:
+    path = ".".join(map(str, fault["loc"]))
+    if fault["type"] == "extra_forbidden":
+        return f"{fault['loc'][-1]!r} is not supported, at {path}."
+    is_not_object = fault["type"] == "model_type"
+    return (
+        f"{path or 'The case'}: {'Input should be an object' if is_not_object else fault['msg']}."
+    )
+
+
+def _conversation(messages: list[_Message]) -> list[Json]:
+    conversation: list[Json] = []
+    unanswered: list[Json] = []
+    for number, message in enumerate(messages):
+        if isinstance(message, _Text):
+            role = "user" if message.role == "user" else "assistant"
+            conversation.append({"role": role, "content": message.content})
+        elif isinstance(message, _EarlierCall):
+            function = {"name": message.name, "arguments": _as_text(message.arguments)}
+            unanswered.append({"id": f"call_{number}", "type": "function", "function": function})
+            # Calls that follow one another were made in one reply.
+            if not (conversation and "tool_calls" in conversation[-1]):
+                conversation.append({"role": "assistant", "content": "", "tool_calls": []})
+            conversation[-1]["tool_calls"].append(unanswered[-1])
+        else:
+            conversation.append(_earlier_result(message, unanswered))
+    if unanswered:
+        name = unanswered[0]["function"]["name"]
+        raise CaseError(f"The 'functioncall' of {name!r} has no 'functionresponse'.")
+    if not conversation or conversation[-1]["role"] == "assistant":
+        raise CaseError("'messages' must end with the user's message or a 'functionresponse'.")
+    return conversation
+
+
+def _earlier_result(message: _EarlierResult, unanswered: list[Json]) -> Json:
+    name, response = message.name, message.response
+    call = next((call for call in unanswered if call["function"]["name"] == name), None)
+    if call is None:
+        raise CaseError(f"The 'functionresponse' of {name!r} follows no 'functioncall'.")
+    unanswered.remove(call)
+    # Google's harness unwraps a result in the same way.
+    if isinstance(response, dict) and response.get("result") is not None:
+        response = response["result"]
+    return {"role": "tool", "tool_call_id": call["id"], "content": _as_text(response)}
+
+
+def _steps(nodes: list[_Node]) -> Steps:
+    steps: list[ExpectedCall | AnyOrder] = []
+    for node in nodes:
+        if isinstance(node, _Ordered):
+            steps += _steps(node.ordered)
+        elif isinstance(node, _Unordered):
+            steps.append(AnyOrder(tuple(_steps([member]) for member in node.unordered)))
+        else:
+            _check_constraints(node.arguments)
+            result = _as_text(node.mockOutput) if "mockOutput" in node.model_fields_set else None
+            steps.append(
+                ExpectedCall(node.functionName, node.arguments or {}, node.optional, result)
+            )
+    return tuple(steps)
+
+
+def _check_constraints(expected: Any) -> None:
+    if is_constraint(expected):
+        for name, operand in expected.items():
+            _check_operator(name, operand)
+    elif isinstance(expected, dict | list):
+        for value in expected.values() if isinstance(expected, dict) else expected:
+            _check_constraints(value)
+
+
+def _check_operator(name: str, operand: Any) -> None:
+    if name == "$any":
+        return
+    if name not in _OPERAND_TYPES:
+        supported = ", ".join(_OPERAND_TYPES)
+        raise CaseError(f"The operator {name!r} is not supported. Use {supported} or $any.")
+    if JSON_TYPES[type(operand)] != _OPERAND_TYPES[name]:
+        raise CaseError(f"{name!r} takes a {_OPERAND_TYPES[name]}, not {_as_text(operand)}.")
+    if name == "$type" and operand not in JSON_TYPES.values():
+        types = ", ".join(dict.fromkeys(JSON_TYPES.values()))
+        raise CaseError(f"The '$type' {operand!r} is not supported. Use one of: {types}.")
+    if name == "$pattern":
+        try:
+            re.compile(operand)
+        except re.error as error:
+            raise CaseError(f"Python cannot read the '$pattern' {operand!r}: {error}.") from None
+
+
+def _as_text(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))

@@ -1,0 +1,157 @@
+"""Read a view's data and outcome from its JSON, its template's variables and its flashes."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from flask import Response, current_app
+from pydantic import AliasChoices, AliasPath
+from werkzeug.local import LocalProxy
+
+from .._calls.call import Flash
+from .._envelope import SUCCESSES, failure
+from .._integrations import apiflask, flask_admin, flask_smorest, flask_sqlalchemy
+from .._integrations.marshmallow import ERROR_LOCATIONS
+from .._protocol import Envelope, Json
+from .._schema.output import Output
+
+#: Unless the app says what they mean, these categories put a success in doubt.
+_ERROR_CATEGORIES = ("error", "danger", "warning")
+#: When flashes disagree, the status that comes last here wins. All other failures come between.
+_RANKS = {"ok": 0, "empty": 1, "partial": 2, "submitted": 3, "unknown_outcome": 5}
+
+
+def json_of(response: Response) -> Any:
+    if not response.is_json or response.content_encoding:
+        return None
+    response.direct_passthrough = False
+    return response.get_json(silent=True)
+
+
+def field_errors(body: Any, parameters: Collection[str]) -> dict[str, str]:
+    """A refusal's messages by dotted path. They are under one of the usual keys, or at the top."""
+    if not isinstance(body, dict):
+        return {}
+    grouped = (body.get(key) for key in ("errors", "fields", "detail", "message", "messages"))
+    found = next((value for value in grouped if isinstance(value, dict)), None)
+    if found is None:
+        found = {k: v for k, v in body.items() if k in parameters and isinstance(v, list | dict)}
+    fields: dict[str, str] = {}
+    for name, messages in found.items():
+        is_location = (
+            name in ERROR_LOCATIONS and name not in parameters and isinstance(messages, dict)
+        )
+        fields |= dict(_flatten(messages, () if is_location else (name,)))
+    return fields
+
+
+def reports_failure(data: Any) -> bool:
+    """Whether a write's JSON says that it did not work, although it came with a 200.
+
+    This can only withhold ``ok``. A read is never judged so, since its data may be about anything.
+    """
+    if not isinstance(data, dict):
+        return False
+    return (
+        bool(data.get("error") or data.get("errors"))
+        or any(str(data.get(key)).lower() in ("false", "0") for key in ("ok", "success"))
+        or any(
+            str(data.get(key)).lower().startswith(("error", "fail")) for key in ("status", "result")
+        )
+    )
+
+
+def _flatten(messages: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
+    if isinstance(messages, dict):
+        for name, inner in messages.items():
+            yield from _flatten(inner, (*path, name))
+        return
+    listed = messages if isinstance(messages, list) else [messages]
+    for index, item in enumerate(listed):
+        if isinstance(item, dict | list):
+            yield from _flatten(item, (*path, str(index)))
+    if texts := [str(item) for item in listed if not isinstance(item, dict | list)]:
+        # Marshmallow files what concerns a whole object under "_schema".
+        yield ".".join(part for part in path if part != "_schema"), " ".join(texts)
+
+
+class ModelReader:
+    def __init__(self, model: Any, tool_name: str) -> None:
+        self._output = Output(model, tool_name)
+        #: The template variables that the model reads.
+        self.names = frozenset(_names(model))
+
+    def keep_iterators(self, variables: Json) -> None:
+        """Make lists of results such as ``session.scalars(...)`` before they are used up."""
+        for name in self.names & variables.keys():
+            kind = type(variables[name])
+            if hasattr(kind, "__next__") and kind is not LocalProxy:
+                variables[name] = list(variables[name])
+
+    def read(self, source: Any) -> Any:
+        if isinstance(source, dict) and self.names:
+            # The variables also hold ``config``, ``request`` and ``session``, which a model that
+            # allows extra fields would pass on.
+            source = {name: _without_rows(source[name]) for name in self.names & source.keys()}
+        return self._output.dump(source)
+
+
+def _names(model: Any) -> Iterator[str]:
+    if not hasattr(model, "model_fields"):
+        yield from getattr(model, "__annotations__", ())
+        return
+    for name, field in model.model_fields.items():
+        alias = field.validation_alias
+        for choice in (name, *(alias.choices if isinstance(alias, AliasChoices) else [alias])):
+            if choice is not None:
+                yield str(choice.path[0]) if isinstance(choice, AliasPath) else choice
+
+
+def _without_rows(value: Any) -> Any:
+    """A ``sqlite3.Row`` has no attributes and is no mapping, so pydantic cannot read it."""
+    if type(value) is list:
+        return [_without_rows(item) for item in value]
+    if type(value) is dict:
+        return {key: _without_rows(item) for key, item in value.items()}
+    return dict(value) if type(value) is sqlite3.Row else value
+
+
+def next_page_of_json(response: Response) -> int | None:
+    return flask_smorest.next_page(response) or apiflask.next_page(json_of(response))
+
+
+def next_page_of_template(variables: Json, names: Collection[str] | None) -> int | None:
+    """The next page's number, if there is one.
+
+    :param names: The variables that the agent gets, or ``None`` if it gets the page's text.
+    """
+    paginations = [value for value in variables.values() if flask_sqlalchemy.is_pagination(value)]
+    if names is not None:
+        given = [variables.get(name) for name in names]
+        paginations = [found for found in paginations if any(_shows(v, found) for v in given)]
+    pages = map(flask_sqlalchemy.next_page, paginations)
+    return next(filter(None, pages), None) or flask_admin.next_page(variables, names)
+
+
+def _shows(value: object, pagination: Any) -> bool:
+    """Whether a variable is the pagination, or a list with one entry for each of its items."""
+    return value is pagination or (type(value) is list and len(value) == len(pagination.items))
+
+
+def has_error(flashes: list[Flash]) -> bool:
+    statuses = current_app.config["WEBMCP_FLASH_STATUSES"] or {}
+    return any(f.category in _ERROR_CATEGORIES and f.category not in statuses for f in flashes)
+
+
+def stated_envelope(flashes: list[Flash]) -> Envelope | None:
+    """The status that ``WEBMCP_FLASH_STATUSES`` gives these flashes, if it names any of them."""
+    statuses = current_app.config["WEBMCP_FLASH_STATUSES"] or {}
+    stated = [(statuses[category], text) for category, text in flashes if category in statuses]
+    if not stated:
+        return None
+    status = max((status for status, _ in stated), key=lambda status: _RANKS.get(status, 4))
+    if status in SUCCESSES:
+        return {"status": status}
+    return failure(status, " ".join(text for other, text in stated if other == status))

@@ -1,1 +1,0 @@
-"""Each module reads one thing from an ordinary view's reply."""

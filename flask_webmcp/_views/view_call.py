@@ -1,0 +1,249 @@
+"""A call that is a request to an ordinary view. Exposed views and annotated forms share this."""
+
+from __future__ import annotations
+
+from typing import Any, cast
+from urllib.parse import quote, urljoin
+
+from flask import Flask, Request, Response
+from flask.typing import ResponseReturnValue
+
+from .._calls import errors, login
+from .._calls.call import Answered, Call, Stage, current_call, quotable_flashes
+from .._calls.outcome import outcome_of, outcome_of_data
+from .._definition import Definition
+from .._envelope import SUCCESSES, failure, invalid
+from .._integrations import wtforms
+from .._protocol import Envelope, Json
+from .._result import Result
+from .._schema import MASK
+from .._schema.output import Output
+from .._text import plain_text
+from . import page_text, readers
+
+_ANY_DATA = Output()
+
+
+def set_result(result: Result[Any] | Any) -> None:
+    """Give an agent an exact answer from an ordinary view. For a person this does nothing.
+
+    .. code-block:: python
+
+        db.session.commit()
+        set_result({"id": post.id})
+        return redirect(url_for("blog.index"))
+
+    :param result: Data or a :class:`Result`, as a tool would return.
+    """
+    if (call := current_call()) is None or call.is_step:
+        return
+    if call.envelope is not None:
+        call.app.logger.error(
+            "'set_result' came after %r was answered, and is ignored. Call it in the view or in an"
+            " 'after_request' function.",
+            call.tool.name,
+        )
+        return
+    call.state_outcome(outcome_of(result, _ANY_DATA, call.tool))
+
+
+def before_template(app: Flask, context: Json, **extra: Any) -> None:
+    """Receives ``before_render_template``."""
+    if isinstance(call := current_call(), ViewCall):
+        call.before_template(context)
+
+
+def after_template(app: Flask, context: Json, **extra: Any) -> None:
+    """Receives ``template_rendered``."""
+    if isinstance(call := current_call(), ViewCall):
+        call.after_template(context)
+
+
+def own_path(request: Request) -> str:
+    return quote(request.script_root + request.path, safe="/:@!$&'()*+,;=")
+
+
+def turned_away(response: Response) -> Envelope | None:
+    """The failure for a redirect that came before the gate, and so is a guard's."""
+    if not (location := errors.redirect_of(response)):
+        return None
+    elsewhere = failure("forbidden", errors.SENT_ELSEWHERE, location=location)
+    return errors.signed_out(response) or elsewhere
+
+
+class ViewCall(Call):
+    is_view = True
+    #: Whether the agent names nested fields by dotted path, and not as the HTML does.
+    dotted_fields = True
+
+    def __init__(self, app: Flask, tool: Definition, request: Request) -> None:
+        super().__init__(app, tool, request)
+        self.has_entered = False
+        #: The variables of the template that was rendered last.
+        self.template_variables: Json | None = None
+        #: A template's ``error`` variable, by which many views without WTForms refuse.
+        self._error_variable: str | None = None
+        self._invalid_forms: list[Any] = []
+        self._page_as_rendered = ""
+
+    @property
+    def url(self) -> str:
+        path, query = own_path(self.request), self.request.query_string.decode("latin-1")
+        return f"{path}?{query}" if query else path
+
+    @property
+    def rendered_page(self) -> bool:
+        return self.template_variables is not None
+
+    @property
+    def is_body_input(self) -> bool:
+        return self.request.mimetype != "multipart/form-data"  # Only a person can attach a file.
+
+    def pass_gate(self) -> None:
+        """Read the input and have the call admitted."""
+        raise NotImplementedError
+
+    def enter(self) -> None:
+        """Pass the gate once. A decorator may catch its refusal, or a fault, and try again."""
+        if self.early_answer is not None:
+            raise Answered(self.early_answer)
+        if not self.has_entered:
+            self.watch(self.pass_gate)
+            self.has_entered = True
+
+    def before_view(self) -> ResponseReturnValue | None:
+        self.enter()
+        return None
+
+    def has_gate_at(self, tool: Definition) -> bool:
+        """Whether this call passes the gate where that tool's ``@expose`` stands."""
+        return False
+
+    def before_template(self, variables: Json) -> None:
+        """Subclasses override this to change the variables before the template sees them."""
+
+    def after_template(self, variables: Json) -> None:
+        self.template_variables = variables
+        if isinstance(error := variables.get("error"), str) and error and self.error is None:
+            self._error_variable = plain_text(error)
+        self._invalid_forms += wtforms.forms_with_errors(variables.values())
+
+    def note_reply(self, reply: Response) -> None:
+        if self.rendered_page:
+            self._page_as_rendered = page_text.html_of(reply)
+
+    def redacted(self, envelope: Envelope, response: Response) -> Envelope:
+        """Mask the template's values that the page showed, and that it no longer shows."""
+        if not self._page_as_rendered or self._page_as_rendered == page_text.html_of(response):
+            return envelope
+        before = page_text.Wording(self._page_as_rendered)
+        after = page_text.Wording(page_text.html_of(response))
+
+        def mask(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: mask(item) for key, item in value.items()}
+            if isinstance(value, list):
+                return [mask(item) for item in value]
+            is_removed = value is not None and str(value) in before and str(value) not in after
+            return MASK if is_removed else value
+
+        quoted = ("data", "message", "messages", "error", "fields")
+        return cast(Envelope, {k: mask(v) if k in quoted else v for k, v in envelope.items()})
+
+    def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
+        if self.outcome is not None and not self.crashed:
+            # A decorator may have caught a failed commit, and replied with a 5xx.
+            is_undone = self.error is not None or response.status_code >= 500
+            if failed is None or not is_undone or self.outcome["status"] == "empty":
+                return self.outcome
+            if self.may_have_written:
+                return errors.broken(self)
+        if self.needs_sign_in and not self.crashed:
+            return errors.sign_in_needed(response, failed)
+        if failed is not None and failed["status"] != "invalid_input":
+            return failed
+        if refusal := self._refused_input(response, is_error=failed is not None) or failed:
+            return refusal
+
+        location = errors.redirect_of(response)
+        if location and (refusal := self._refusal_by_redirect(response, location)):
+            return refusal
+        envelope = (
+            Envelope(status="submitted") if response.status_code >= 300 else self.read(response)
+        )
+        if envelope["status"] == "submitted" or location:
+            envelope["location"] = urljoin(self.url, location) if location else self.url
+        return self._with_flash_status(envelope, response)
+
+    def read(self, response: Response) -> Envelope:
+        """The envelope for a reply with a 2xx code. It is ``submitted`` if success is in doubt."""
+        if (data := readers.json_of(response)) is not None:
+            doubtful = self.writes and (
+                self.may_be_refusal(response) or readers.reports_failure(data)
+            )
+        elif (data := page_text.linked_data(response)) is not None:
+            is_general = bool(self.flashes) or page_text.describes_page(data)
+            doubtful = self.may_be_refusal(response) or (self.writes and is_general)
+        elif not self.writes and (data := page_text.plain_data(response)) is not None:
+            doubtful = self.may_be_refusal(response)
+        else:
+            doubtful = self.may_be_refusal(response) or response.status_code not in (201, 204)
+
+        if doubtful or response.status_code == 202:
+            return self.submitted(response, data)
+        envelope = outcome_of_data(data, self.tool)
+        return {**envelope, "location": response.location} if response.location else envelope
+
+    def submitted(self, response: Response, data: Any) -> Envelope:
+        message = self.error_variable(response)
+        if message is None and data is None:
+            message = errors.message_in(response)
+        said = {"status": "submitted", "message": message, "data": data}
+        return cast(Envelope, {key: v for key, v in said.items() if v not in (None, "")})
+
+    def may_be_refusal(self, response: Response) -> bool:
+        """Whether the view has shown an error, or a decorator has answered a write in its place."""
+        shows_error = readers.has_error(quotable_flashes(self, response))
+        never_ran = self.writes and self.stage < Stage.RUNNING
+        return shows_error or never_ran or self.error_variable(response) is not None
+
+    def error_variable(self, response: Response) -> str | None:
+        text = self._error_variable
+        return text if text is not None and self.may_quote(text, response) else None
+
+    def _refused_input(self, response: Response, is_error: bool) -> Envelope | None:
+        """The failure that a form's errors, or those of a JSON refusal, show."""
+        if any(map(wtforms.has_csrf_error, self._invalid_forms)):
+            return failure("forbidden", errors.CSRF_REFUSED)
+        messages: dict[str, dict[str, None]] = {}
+        for form in self._invalid_forms:
+            for name, text in wtforms.errors_of(form, dotted=self.dotted_fields):
+                if self.may_quote(text, response):
+                    messages.setdefault(name, {})[text] = None
+        fields = {name: " ".join(texts) for name, texts in messages.items()}
+        if is_error and not fields:
+            fields = readers.field_errors(readers.json_of(response), self.input or {})
+        return invalid(fields) if fields else None
+
+    def _refusal_by_redirect(self, response: Response, location: str) -> Envelope | None:
+        if self.stage < Stage.RUNNING:
+            return turned_away(response)
+        # Signing up and signing out also end at the login view, but do not ask to come back.
+        if self.may_have_written and not login.leads_back(location):
+            return None
+        return errors.signed_out(response)
+
+    def _with_flash_status(self, envelope: Envelope, response: Response) -> Envelope:
+        """Apply ``WEBMCP_FLASH_STATUSES``. A failure always wins, and a success ends doubt."""
+        stated = readers.stated_envelope(quotable_flashes(self, response))
+        if stated is None or envelope["status"] not in SUCCESSES:
+            return envelope
+        if stated["status"] not in SUCCESSES:
+            return (
+                {**stated, "location": envelope["location"]} if "location" in envelope else stated
+            )
+        is_contradicted = self.may_be_refusal(response) or response.status_code == 202
+        is_contradicted = is_contradicted or readers.reports_failure(envelope.get("data"))
+        if envelope["status"] != "submitted" or is_contradicted:
+            return envelope
+        return envelope | stated

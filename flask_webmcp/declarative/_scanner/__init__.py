@@ -1,1 +1,0 @@
-"""Derive tools from HTML as Chromium does. This knows nothing of Flask."""

@@ -1,0 +1,221 @@
+"""Fill an annotated form in and build its request with no browser, for ``ToolClient``.
+
+The runtime applies the same rules in ``static/forms/values.js``, where the browser does the
+parsing. A table of cases in the tests holds the two equal.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from urllib.parse import urlencode, urljoin, urlsplit
+
+from .. import _protocol
+from .._html.controls import Control
+from .._html.forms import Form
+from .._html.values import (
+    COLOR,
+    Values,
+    crlf,
+    position,
+    sanitized,
+    setting,
+    submitted,
+    untouched_values,
+)
+from .._protocol import Json, NextRequest
+from .._schema import Rejected
+from ..declarative._scan import find_form
+from ..declarative._submission import Kind, write_header
+from ._constraints import broken_constraint, missing_value
+
+_MAX_CHOICES_LISTED = 30
+_FORMATS = {
+    "color": "a colour as #rrggbb",
+    "date": "a date as YYYY-MM-DD",
+    "datetime-local": "a date and time as YYYY-MM-DDTHH:MM",
+    "month": "a month as YYYY-MM",
+    "number": "a number",
+    "range": "a number",
+    "time": "a time as HH:MM",
+    "week": "a week as YYYY-Www",
+}
+
+
+def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest:
+    """Return the request that the runtime makes when an agent calls a form's tool.
+
+    :param html: The page that holds the form. Its scripts are not run.
+    :raises Rejected: If the runtime would refuse the input.
+    """
+    form = find_form(html, name)
+    assert form is not None
+    buttons = (each for each in form.controls if each.kind in ("submit", "image"))
+    button = next((each for each in buttons if not each.disabled), None)
+    given = {key: value for key, value in input.items() if value is not None}
+
+    values, faults = _fill(form, given)
+    faults |= {key: _no_such_parameter(form) for key in given if key not in form.parameters}
+    for key, message in _broken_constraints(form, button, values, given):
+        faults.setdefault(key, message)
+    if faults:
+        raise Rejected(faults)
+
+    pairs = [(key, text and crlf(text)) for key, text in submitted(values, button)]
+    url = urlsplit(urljoin(page_url, setting(form, button, "action")))
+    kinds = {field[0].get("name"): kind_of(field) for field in form.parameters.values()}
+    headers = {_protocol.FORM: write_header(name, kinds)}
+    if setting(form, button, "method").lower() != "post":
+        query = urlencode([(key, text or "") for key, text in pairs])
+        return NextRequest(
+            method="GET", url=url._replace(query=query).geturl(), headers=headers, is_real=True
+        )
+    is_multipart = setting(form, button, "enctype").lower() == "multipart/form-data"
+    return NextRequest(
+        method="POST",
+        url=url.geturl(),
+        headers=headers,
+        is_real=True,
+        fields=pairs,
+        multipart=is_multipart,
+    )
+
+
+def _no_such_parameter(form: Form) -> str:
+    names = ", ".join(form.parameters)
+    known = f"The parameters are {names}." if names else "The form has none."
+    return f"There is no such parameter. {known}"
+
+
+def _fill(form: Form, given: Json) -> tuple[Values, dict[str, str]]:
+    """Return the form's values with the input in them, and a message for each value refused."""
+    values = untouched_values(form)
+    faults = {}
+    for key, field in form.parameters.items():
+        if key not in given:
+            continue
+        try:
+            texts = texts_for(field, given[key])
+        except Refusal as refusal:
+            faults[key] = str(refusal)
+            continue
+        for control in field:
+            is_checkable = control.kind in ("checkbox", "radio")
+            values[control] = [t for t in texts if t == control.value] if is_checkable else texts
+    return values, faults
+
+
+def _broken_constraints(
+    form: Form, button: Control | None, values: Values, given: Json
+) -> Iterator[tuple[str, str]]:
+    """Yield each name and its message. ``static/forms/constraints.js`` explains what is checked."""
+    button_skips = button is not None and button.has("formnovalidate")
+    if form.autosubmit and (button_skips or "novalidate" in form.element.attrs):
+        return
+    for key, field in (form.groups if form.autosubmit else form.parameters).items():
+        whole_field = [text for control in field for text in values[control]]
+        for control in field:
+            texts = whole_field if control.kind == "radio" else values[control]
+            if form.autosubmit or key in given:
+                message = broken_constraint(control, texts)
+            else:
+                message = None if control.kind == "password" else missing_value(control, texts)
+            if message:
+                yield key, message
+
+
+class Refusal(Exception):
+    """A value that a field cannot take. The message tells the agent what to give instead."""
+
+
+def kind_of(field: list[Control]) -> Kind:
+    """Return the JSON type of a field's parameter, or ``"password"`` for a string to mask."""
+    first = field[0]
+    if first.kind == "checkbox":
+        return "array" if len(field) > 1 else "boolean"
+    if first.kind == "select" and first.has("multiple"):
+        return "array"
+    if first.kind in ("number", "range"):
+        return "number"
+    return "password" if first.kind == "password" else "string"
+
+
+def texts_for(field: list[Control], value: object) -> list[str]:
+    """Return what a field submits once it has an agent's value, or raise :exc:`Refusal`."""
+    control, kind = field[0], kind_of(field)
+    if kind == "boolean":
+        return [control.value] if _to_boolean(value) else []
+
+    texts = [_to_text(item) for item in (_to_list(value) if kind == "array" else [value])]
+    if control.kind in ("checkbox", "radio", "select"):
+        return _to_choices(field, texts)
+    if control.kind in _FORMATS:
+        return [_to_formatted(control, texts[0])]
+    _check_text(control, texts[0])
+    return [sanitized(control, texts[0])]
+
+
+def _to_boolean(value: object) -> bool:
+    word = "" if isinstance(value, list | dict) else _to_text(value).strip().lower()
+    if word not in ("true", "1", "false", "0"):
+        raise Refusal("Give true or false.")
+    return word in ("true", "1")
+
+
+def _to_list(value: object) -> list[object]:
+    # Agents often send a list as a JSON string.
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = json.loads(value)
+    if not isinstance(value, list):
+        raise Refusal("Give a list.")
+    return value
+
+
+def _to_text(value: object) -> str:
+    if isinstance(value, str):
+        return value
+    if not isinstance(value, int | float):
+        raise Refusal("Give text or a number.")
+    # JavaScript writes 2.0 as "2".
+    return json.dumps(value).removesuffix(".0")
+
+
+def _to_choices(field: list[Control], texts: list[str]) -> list[str]:
+    choices = field[0].options if field[0].kind == "select" else field
+    allowed = [choice.value for choice in choices if not choice.disabled]
+    if set(texts) <= set(allowed):
+        return [value for value in dict.fromkeys(allowed) if value in texts]
+    listed = ", ".join(f"'{value}'" for value in allowed[:_MAX_CHOICES_LISTED])
+    raise Refusal(f"Give one of: {listed}{', …' if len(allowed) > _MAX_CHOICES_LISTED else '.'}")
+
+
+def _check_text(control: Control, text: str) -> None:
+    if control.kind != "textarea" and re.search(r"[\r\n]", text):
+        raise Refusal("Give one line of text.")
+    # A browser counts UTF-16 code units, and counts a line break as one.
+    length = len(text.replace("\r\n", "\n").encode("utf-16-le")) // 2
+    most, least = control.get("maxlength").strip(), control.get("minlength").strip()
+    if most.isdecimal() and length > int(most):
+        raise Refusal(f"Give at most {int(most)} characters.")
+    if least.isdecimal() and 0 < length < int(least):
+        raise Refusal(f"Give at least {int(least)} characters.")
+
+
+def _to_formatted(control: Control, given: str) -> str:
+    kind = control.kind
+    text = re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), given.strip())
+    is_clearing = not text and kind not in ("color", "range")
+    is_valid = COLOR.fullmatch(text) if kind == "color" else position(kind, text) is not None
+    if not (is_valid or is_clearing):
+        raise Refusal(f"Give {_FORMATS[kind]}.")
+
+    kept = sanitized(control, text)
+    if kind == "range" and position(kind, kept) != position(kind, text):
+        low, high, step = (control.get(name) for name in ("min", "max", "step"))
+        steps = "" if step.lower() == "any" else f", in steps of {step or 1}"
+        raise Refusal(f"Give a number from {low or 0} to {high or 100}{steps}.")
+    return kept

@@ -1,0 +1,116 @@
+// Written from flask_webmcp/_protocol.py by `python -m tests.test_protocol`.
+
+type Effect = "read_only" | "write" | "consequential";
+
+interface ToolEntry {
+  name: string;
+  title: string;
+  description: string;
+  inputSchema: Record<string, any>;
+  effect: "read_only" | "write" | "consequential";
+  annotations?: Record<string, boolean>;
+  idempotent?: boolean;
+  url?: string;
+  view?: boolean;
+  form?: FormEntry;
+}
+
+interface FormEntry {
+  autosubmit: boolean;
+}
+
+interface CsrfSettings {
+  url: string;
+  header: string;
+}
+
+interface InspectorReport {
+  absent: Record<string, string>;
+  ask?: Record<string, string>;
+}
+
+interface Manifest {
+  tools: ToolEntry[];
+  page?: string;
+  include?: string;
+  dynamic?: boolean;
+  user?: string;
+  csrf?: CsrfSettings;
+  inspector?: InspectorReport;
+}
+
+interface NextRequest {
+  method: string;
+  url: string;
+  headers: Record<string, string>;
+  is_real: boolean;
+  body?: string;
+  fields?: [string, string | null][];
+  multipart?: boolean;
+}
+
+interface FileField {
+  name: string;
+  label: string;
+  accept: string;
+  multiple: boolean;
+  required: boolean;
+}
+
+interface FileQuestion {
+  files: FileField[];
+  title: string;
+  locale: string | null;
+}
+
+interface Row {
+  label: string;
+  value: any;
+}
+
+interface Question {
+  text: string;
+  title?: string;
+  description?: string;
+  rows?: Row[];
+  link?: string;
+  approval?: string;
+  locale?: string | null;
+}
+
+interface Move {
+  show?: [string, string][];
+  url?: string;
+  cookie?: string;
+  reload?: boolean;
+}
+
+interface Instructions {
+  request?: NextRequest;
+  files?: FileQuestion;
+  confirm?: Question;
+  effect?: "read_only" | "write" | "consequential";
+  csrf?: string;
+  reload?: boolean;
+  user?: string;
+  show?: [string, string][];
+  url?: string;
+  navigate?: string;
+  land?: Move;
+  follow?: Move;
+}
+
+interface Envelope {
+  status: string;
+  input?: Record<string, any>;
+  data?: any;
+  message?: string;
+  messages?: string[];
+  location?: string;
+  error?: string;
+  retryable?: boolean;
+  fields?: Record<string, string>;
+  login_url?: string;
+  retry_after?: number;
+  _page?: Instructions;
+}
