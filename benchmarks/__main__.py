@@ -3,11 +3,11 @@
 import sys
 
 from .browser import in_chromium
-from .exposed import exposed
+from .exposed import edit_requests, exposed
 from .scanner import scanner
 from .server import growth, requests, script, stores
 
-RUNS = (requests, exposed, script, growth, stores, scanner, in_chromium)
+RUNS = (requests, exposed, edit_requests, script, growth, stores, scanner, in_chromium)
 GROUPS = {run.__name__: run for run in RUNS}
 
 

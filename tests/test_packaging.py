@@ -24,7 +24,7 @@ script = re.search(r'src="(.*?)"', client.get("/").text)[1]
 print(json.dumps([
     ToolClient(client).call("find_slots", {"date": "2030-04-12"})["data"],
     "registerTool" in client.get(script).text,
-    [name for name in ("bs4", "redis", "sample_app", "wtforms") if importlib.util.find_spec(name)],
+    [name for name in ("regress", "redis", "sample_app", "wtforms") if importlib.util.find_spec(name)],
 ]))
 """
 
@@ -72,7 +72,7 @@ def test_the_wheel_holds_the_typed_library_alone(sources):
 
 
 @pytest.mark.parametrize(
-    "extra", ["declarative", "html", pytest.param("redis", marks=pytest.mark.redis)]
+    "extra", ["", "declarative", "html", pytest.param("redis", marks=pytest.mark.redis)]
 )
 def test_each_extra_is_enough_for_its_feature(request, sources, extra, tmp_path):
     python = install(f"{sources['wheel']}[{extra}]", tmp_path)
