@@ -24,7 +24,7 @@ script = re.search(r'src="(.*?)"', client.get("/").text)[1]
 print(json.dumps([
     ToolClient(client).call("find_slots", {"date": "2030-04-12"})["data"],
     "registerTool" in client.get(script).text,
-    [name for name in ("regress", "redis", "sample_app", "wtforms") if importlib.util.find_spec(name)],
+    list(filter(importlib.util.find_spec, ["regress", "redis", "sample_app", "wtforms"])),
 ]))
 """
 
