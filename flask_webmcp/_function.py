@@ -30,9 +30,8 @@ from ._definition import Definition, Scope, define
 from ._integrations import apiflask
 from ._protocol import Effect, Envelope, Json, Question, ToolEntry
 from ._registry import Absent, Placement, registry_of, require_registry
-from ._schema import Reading, Signature
+from ._schema import Output, Reading, Signature
 from ._schema.annotations import type_hints
-from ._schema.output import Output
 from ._source import skipped_decorator
 
 F = TypeVar("F", bound=Callable[..., Any])

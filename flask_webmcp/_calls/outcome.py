@@ -10,7 +10,7 @@ from flask import render_template
 from .._definition import Definition
 from .._protocol import Envelope, Instructions
 from .._result import Fragment, Result
-from .._schema.output import Output
+from .._schema import Output
 
 
 def outcome_of(value: Any, output: Output, tool: Definition) -> Envelope:

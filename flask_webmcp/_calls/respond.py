@@ -9,13 +9,12 @@ from blinker import Namespace
 from flask import Flask, Response
 
 from .. import _protocol
-from .._envelope import SUCCESSES, encode, has_next_request, http_code
+from .._envelope import SUCCESSES, encode, has_next_request, http_code, shorten
 from .._integrations import flask_login
 from .._integrations.flask_internals import current_request
 from .._protocol import Envelope, Instructions
 from . import errors, once
 from .call import Call, quotable_flashes, withdraw_flashes
-from .shorten import shorten
 
 tool_called = Namespace().signal(
     "webmcp-tool-called",

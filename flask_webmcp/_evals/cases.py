@@ -75,9 +75,8 @@ class _Unordered(_Written):
 
 
 def _kind_of_node(node: Any) -> str:
-    return next(
-        (key for key in ("ordered", "unordered") if isinstance(node, dict) and key in node), "call"
-    )
+    keys = node if isinstance(node, dict) else ()
+    return next((key for key in ("ordered", "unordered") if key in keys), "call")
 
 
 def _kind_of_message(message: Any) -> str:
@@ -131,10 +130,8 @@ def _explain(fault: ErrorDetails) -> str:
     path = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         return f"{fault['loc'][-1]!r} is not supported, at {path}."
-    is_not_object = fault["type"] == "model_type"
-    return (
-        f"{path or 'The case'}: {'Input should be an object' if is_not_object else fault['msg']}."
-    )
+    message = "Input should be an object" if fault["type"] == "model_type" else fault["msg"]
+    return f"{path or 'The case'}: {message}."
 
 
 def _conversation(messages: list[_Message]) -> list[Json]:

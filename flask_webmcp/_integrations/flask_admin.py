@@ -26,6 +26,6 @@ def is_upload(field: object) -> bool:
     return any(base.__module__ == "flask_admin.form.upload" for base in type(field).__mro__)
 
 
-def is_extra_button(words: Collection[str]) -> bool:
+def is_extra_button(name: str) -> bool:
     """Whether a button with this name saves as "Save" does, and only leads to another page."""
-    return "_add_another" in words or "_continue_editing" in words
+    return name in ("_add_another", "_continue_editing")

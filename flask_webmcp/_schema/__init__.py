@@ -9,11 +9,12 @@ to pydantic, and masks the secrets in what is echoed back.
 
 from .masking import MASK, masked
 from .reader import Input, Reading, Rejected, parse, refuse_unknown
-from .signature import Signature, is_model
+from .signature import Output, Signature, is_model
 
 __all__ = [
     "MASK",
     "Input",
+    "Output",
     "Reading",
     "Rejected",
     "Signature",

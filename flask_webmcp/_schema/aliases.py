@@ -11,8 +11,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .._protocol import Json
-from .declared import DECLARED
-from .json_schema import walk
+from .json_schema import DECLARED, walk
 from .messages import Path
 from .pydantic_core import Node, fields_of
 

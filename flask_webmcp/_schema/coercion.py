@@ -17,8 +17,7 @@ from pydantic_core import from_json
 
 from .._protocol import Json
 from . import messages
-from .declared import DECLARED, fault
-from .json_schema import Definitions, fits
+from .json_schema import DECLARED, Definitions, fault, fits
 from .messages import MAX_PROBLEMS, Path
 
 MAX_DEPTH = 32

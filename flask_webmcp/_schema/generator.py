@@ -9,8 +9,7 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue, JsonSchema
 from pydantic_core import core_schema
 
 from .._protocol import Json
-from .declared import DECLARED
-from .json_schema import walk
+from .json_schema import DECLARED, walk
 from .pydantic_core import Node, json_schema_override
 
 #: The key that says whether a time's offset is "forbidden" or "optional". Agents are not shown it.

@@ -1,9 +1,13 @@
-"""Find one's way around a JSON Schema, and among the branches of its unions."""
+"""Find one's way around a JSON Schema, and check a value against one."""
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any, NamedTuple
+
+from pydantic_core import SchemaError, SchemaValidator, core_schema
 
 from .._protocol import Json
 
@@ -18,6 +22,22 @@ JSON_TYPES: dict[type, str] = {
 }
 
 _ANYTHING: Json = {}
+
+#: Marks a schema whose rules pydantic shows and does not check, as those in a ``WithJsonSchema``.
+#: ``coercion`` asks :func:`fault` about each value that it reads against one. Agents never see it.
+DECLARED = "x-webmcp-declared"
+
+_BOUNDS = {
+    "minimum": (operator.ge, "Give a value greater than or equal to {}."),
+    "maximum": (operator.le, "Give a value less than or equal to {}."),
+    "exclusiveMinimum": (operator.gt, "Give a value greater than {}."),
+    "exclusiveMaximum": (operator.lt, "Give a value less than {}."),
+}
+_LENGTHS: dict[type, tuple[str, str, str]] = {
+    str: ("minLength", "maxLength", "characters"),
+    list: ("minItems", "maxItems", "items"),
+    dict: ("minProperties", "maxProperties", "items"),
+}
 
 
 def definition_name(schema: Json) -> str:
@@ -125,3 +145,40 @@ def _takes(branch: Json, kind: type) -> bool:
 
 def _is_choice(value: Any, schema: Json) -> bool:
     return bool(value == schema.get("const", value) and value in schema.get("enum", [value]))
+
+
+def fault(value: Any, schema: Json) -> str | None:
+    """Return a message if the value breaks a choice, a bound, a length or a pattern."""
+    choices = [schema["const"]] if "const" in schema else schema.get("enum")
+    if choices is not None and value not in choices:
+        return f"Give {' or '.join(map(repr, choices))}."
+    # A number may be declared as a string, and pydantic would then take true for 1.
+    if isinstance(value, bool) and schema.get("type") == "string":
+        return "Give a string."
+    if type(value) in (int, float):
+        for keyword, (is_within, message) in _BOUNDS.items():
+            if keyword in schema and not is_within(value, schema[keyword]):
+                return message.format(schema[keyword])
+    if type(value) in _LENGTHS:
+        shortest, longest, unit = _LENGTHS[type(value)]
+        if len(value) < schema.get(shortest, 0):
+            return f"Give at least {schema[shortest]} {unit}."
+        if len(value) > schema.get(longest, len(value)):
+            return f"Give at most {schema[longest]} {unit}."
+    if isinstance(value, str) and "pattern" in schema:
+        matcher = _matcher(schema["pattern"])
+        if matcher is not None and not matcher.isinstance_python(value):
+            return f"Give text that matches '{schema['pattern']}'."
+    return None
+
+
+@lru_cache(256)
+def _matcher(pattern: str) -> SchemaValidator | None:
+    """Compile with pydantic's engine, which takes linear time whatever the agent sends.
+
+    It has no look-around, so such a pattern is left to the app's own validator.
+    """
+    try:
+        return SchemaValidator(core_schema.str_schema(pattern=pattern))
+    except SchemaError:
+        return None

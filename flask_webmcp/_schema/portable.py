@@ -13,9 +13,8 @@ from copy import deepcopy
 from typing import Any
 
 from .._protocol import Json
-from .declared import DECLARED
 from .generator import OFFSET
-from .json_schema import JSON_TYPES, definition_name
+from .json_schema import DECLARED, JSON_TYPES, definition_name
 
 _NOT_SHOWN = {DECLARED, "discriminator", "deprecated", "readOnly", "writeOnly"}
 #: Pydantic writes a bound on a union under its own name.

@@ -112,9 +112,8 @@ class Input:
         return None
 
     def takes_null(self, name: str) -> bool:
-        return {"type": "null"} in self._full_schema.get("properties", {}).get(name, {}).get(
-            "anyOf", ()
-        )
+        field = self._full_schema.get("properties", {}).get(name, {})
+        return {"type": "null"} in field.get("anyOf", ())
 
     def repeatable(self, reading: Reading) -> Json:
         """Return the echo without what default factories made, which differs at each reading."""

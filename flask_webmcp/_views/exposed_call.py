@@ -15,8 +15,9 @@ from .._definition import Definition
 from .._envelope import SUCCESSES
 from .._protocol import Envelope, Json, Question
 from .._schema import Rejected
-from . import follow, page_text, readers
-from .call_input import CallInput, unpack_input
+from . import follow, readers
+from .call_input import CallInput
+from .carried import unpack_input
 from .exposed import Exposed
 from .view_call import ViewCall
 
@@ -33,9 +34,8 @@ class GuardedRequest(ViewCall):
         """Pass the gate behind the decorators. Give their reply, unless it is the gate's."""
         assert self.view.guards is not None
         reply = self.app.make_response(self.app.ensure_sync(self.view.guards)(**url_values))
-        return (
-            None if self.has_entered and reply.status_code == 200 and not reply.response else reply
-        )
+        is_gates = self.has_entered and reply.status_code == 200 and not reply.response
+        return None if is_gates else reply
 
 
 class ExposedCall(GuardedRequest):
@@ -104,7 +104,7 @@ class ExposedCall(GuardedRequest):
     def error_variable(self, response: Response) -> str | None:
         """With ``returns``, a variable that the model does not name stays on the server."""
         text = super().error_variable(response)
-        is_private = text and self.options.returns and not page_text.shows(response, text)
+        is_private = text and self.options.returns and not readers.shows(response, text)
         return None if is_private else text
 
     def page_change(self, response: Response, envelope: Envelope) -> PageChange:
@@ -116,7 +116,7 @@ class ExposedCall(GuardedRequest):
 
     def _read_declared(self, response: Response) -> Envelope:
         """The envelope whose data is what ``returns`` or ``text`` declares, and nothing else."""
-        page_text.buffer(response)
+        readers.buffer(response)
         if self.writes:
             is_in_doubt = super().read(response)["status"] == "submitted"
         else:
@@ -139,7 +139,7 @@ class ExposedCall(GuardedRequest):
         if self.options.returns is None:
             from .._html import markdown
 
-            return markdown.read(page_text.html_of(response), self.options.text or "") or None
+            return markdown.read(readers.html_of(response), self.options.text or "") or None
         source = readers.json_of(response) if response.is_json else self.template_variables
         if source is None:
             raise ValueError("The view gave no JSON and rendered no template. Is it cached?")

@@ -27,7 +27,7 @@ from .._registry import registry_of
 from .._store import StoreError
 from .._store.base import key_for
 from .options import Options
-from .page_text import html_of
+from .readers import html_of
 from .view_call import ViewCall
 
 _SECONDS_KEPT = 60

@@ -86,10 +86,7 @@ class FormPart:
     def _fields_made_at_run_time(self, form_class: type) -> set[str]:
         """A function may write records into a class. Then a second call of it writes them anew."""
         if form_class not in self._made_at_run_time:
-            first = {k: [v, *v.kwargs.values()] for k, v in declarations(form_class).items()}
-            again = {
-                k: [v, *v.kwargs.values()] for k, v in declarations(type(self._form())).items()
-            }
+            first, again = _written_objects(form_class), _written_objects(type(self._form()))
             self._made_at_run_time[form_class] = {
                 name
                 for name in first
@@ -112,6 +109,12 @@ class FormPart:
                 f" buttons {list(form.buttons)}."
             )
         return pressed
+
+
+def _written_objects(form_class: type) -> dict[str, list[object]]:
+    """Each field's declaration and the arguments in it."""
+    unbound = declarations(form_class)
+    return {name: [field, *field.kwargs.values()] for name, field in unbound.items()}
 
 
 def _for_request(group: Json, omitted: Omitted) -> Json:

@@ -1,12 +1,10 @@
-"""Find a tool's form on its page, and put the agent's values into it."""
+"""Find a tool's form on its page, and the button that sends it."""
 
 from __future__ import annotations
 
-import difflib
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NamedTuple
+from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
 from bs4 import BeautifulSoup
@@ -16,18 +14,12 @@ from .._html.controls import Control, attribute, keyword
 from .._html.forms import Form, read_forms
 from .._html.outline import full_outline, to_soup
 from .._html.parse import parse_forms, source_of
-from .._html.values import crlf, setting, submitted, untouched_values
-from .._integrations import flask_admin, htmx, wtforms
-from .._protocol import FileField, Json
-from .._schema import Rejected
+from .._html.values import setting
+from .._integrations import flask_admin, htmx
 from .parts import Shape
-from .slots import Entry, Path, entries
+from .slots import Entry
 
-_MAX_CHOICES_LISTED = 8
 _SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
-#: The values by which a list of choices may stand for a boolean, or for no value.
-_SPELLINGS = {"true": ("1", "y", "yes", "on"), "false": ("0", "n", "no", "off"), "": ("__none",)}
-_NOT_STATED = "The page does not state its current value, so nothing was sent. Give it."
 
 
 class NoForm(Exception):
@@ -48,327 +40,100 @@ class Submission(NamedTuple):
     by_htmx: bool
 
 
-class Filled(NamedTuple):
-    url: str
-    fields: list[tuple[str, str | None]]
-    multipart: bool
-    files: list[FileField]
-    #: The values and the labels of the options that were chosen, by their place in the input.
-    choices: dict[Path, dict[str, str]]
+class FormPage:
+    """The page at ``url``, which is absolute."""
+
+    def __init__(self, html: str, url: str) -> None:
+        soup = to_soup(full_outline(parse_forms(source_of(html))))
+        base = soup.find("base", href=True)
+        self._url = url
+        self._base_url = urljoin(url, attribute(base, "href")) if base else url
+        self._forms = read_forms(soup)
+        #: Whether the page runs a script of its own, which may set a control.
+        self.has_scripts = _has_scripts(soup)
+
+    def submissions(
+        self, url: str, shape: Shape, entries: list[Entry], button: str | None
+    ) -> list[Submission]:
+        """The ways to make the call, one for each form that fits it best.
+
+        :param url: The absolute URL of the call's real request.
+        :raises NoForm: If there is none.
+        """
+        ways = {form: list(self._ways_to(url, form)) for form in self._forms}
+        forms = _best_of([form for form in ways if ways[form]], shape, entries)
+        pressed = [way for form in forms for way in _pressed(ways[form], button)]
+        if not pressed:
+            raise NoForm(f"has no form for it with {button!r}" if button else "has no form for it")
+        return pressed
+
+    def _ways_to(self, url: str, form: Form) -> Iterator[Submission]:
+        buttons = [control for control in form.controls if control.kind in ("submit", "image")]
+        enabled = [button for button in buttons if not button.disabled]
+        for button in enabled if buttons else [None]:
+            htmx_target = htmx.target_of([form.element, *([button.element] if button else [])])
+            by_htmx = htmx_target is not None
+            if not by_htmx and setting(form, button, "method").lower() != "post":
+                continue
+            action = htmx_target if by_htmx else setting(form, button, "action").strip()
+            with suppress(ValueError):
+                target = urljoin(self._base_url, action) if action else self._url
+                if address := _shared_address(target, url):
+                    yield Submission(form, button, address, by_htmx)
 
 
-def fill_page(html: str, page_url: str, url: str, filling: Filling) -> Filled:
-    """Fill in the form that the page at ``page_url`` would send to ``url``. Both are absolute."""
-    soup = to_soup(full_outline(parse_forms(source_of(html))))
-    base = soup.find("base", href=True)
-    base_url = urljoin(page_url, attribute(base, "href")) if base else page_url
-    ways = {form: list(_submissions(form, page_url, base_url, url)) for form in read_forms(soup)}
-    forms = filling.best_of([form for form in ways if ways[form]])
-    pressed = [way for form in forms for way in _pressed(ways[form], filling.button)]
-    if not pressed:
-        raise NoForm(f"has no form for it{f' with {filling.button!r}' if filling.button else ''}")
-    has_scripts = _has_scripts(soup)
-    filled = [filling.fill(way, has_scripts or way.by_htmx) for way in pressed]
-    if any(other != filled[0] for other in filled):
-        raise Unusable("has several forms for it, which send different values")
-    return filled[0]
+def _shared_address(forms_url: str, calls_url: str) -> str | None:
+    """The path and both queries, unless the two URLs differ. A query may name another record."""
+    form, call = urlsplit(forms_url), urlsplit(calls_url)
+    if (form.netloc, unquote(form.path)) != (call.netloc, unquote(call.path)):
+        return None
+    query = parse_qsl(form.query, keep_blank_values=True)
+    wanted = parse_qsl(call.query, keep_blank_values=True)
+    query += [(key, value) for key, value in wanted if key not in dict(query)]
+    if not set(wanted) <= set(query):
+        return None
+    return f"{call.path}?{urlencode(query)}" if query else call.path
 
 
-def _submissions(form: Form, page_url: str, base_url: str, url: str) -> Iterator[Submission]:
-    """The ways in which a form writes to this URL. Its query must not name another record."""
-    buttons = [control for control in form.controls if control.kind in ("submit", "image")]
-    own = urlsplit(url)
-    for button in [button for button in buttons if not button.disabled] if buttons else [None]:
-        by_htmx = htmx.target_of([form.element, *([button.element] if button else [])])
-        if by_htmx is None and setting(form, button, "method").lower() != "post":
-            continue
-        action = setting(form, button, "action").strip() if by_htmx is None else by_htmx
-        with suppress(ValueError):
-            target = urlsplit(urljoin(base_url, action) if action else page_url)
-            query, wanted = (
-                parse_qsl(part.query, keep_blank_values=True) for part in (target, own)
-            )
-            added = [(key, value) for key, value in wanted if key not in dict(query)]
-            is_same = (target.netloc, unquote(target.path)) == (own.netloc, unquote(own.path))
-            if is_same and set(wanted) <= {*query, *added}:
-                address = f"{own.path}?{urlencode(query + added)}".removesuffix("?")
-                yield Submission(form, button, address, by_htmx is not None)
+def _best_of(forms: list[Form], shape: Shape, entries: list[Entry]) -> list[Form]:
+    """Those with most of the tool's fields, and then with the hidden values that were given."""
+    given = {(entry.name, str(entry.value)) for entry in entries if entry.value is not None}
+    listed = [slot for slot in shape.slots or () if slot.key not in shape.unlisted]
+    files = {file["name"] for file in shape.files}
+
+    def fit(form: Form) -> tuple[int, int]:
+        names = {control.get("name") for control in form.controls}
+        hidden = {(c.get("name"), c.value) for c in form.controls if c.kind == "hidden"}
+        covered = sum(any(map(slot.covers, names)) for slot in listed) + len(files & names)
+        return covered, len(hidden & given)
+
+    fits = {form: fit(form) for form in forms}
+    best = max(fits.values(), default=(0, 0))
+    # A list that has no entries has no controls either.
+    needs_field = files or any(slot.kind not in ("list", "many") for slot in listed)
+    return [] if needs_field and not best[0] else [form for form in forms if fits[form] == best]
 
 
 def _pressed(ways: list[Submission], wanted: str | None) -> list[Submission]:
     """The way that ``button=`` names, or the only one. A form has none if it lacks that button."""
-    by_pair = {}
+    distinct = {}
     for way in ways:
-        words = (
-            (way.button.get("name"), way.button.get("value"), way.button.caption)
-            if way.button
-            else ()
-        )
-        if wanted in words if wanted else not flask_admin.is_extra_button(words):
+        button = way.button
+        words = (button.get("name"), button.get("value"), button.caption) if button else ("",) * 3
+        name, value, _ = words
+        is_meant = wanted in words if wanted else not flask_admin.is_extra_button(name)
+        if is_meant:
             # Buttons without a name all send the same.
-            by_pair[way.url, words[:2] if words and words[0] else None] = way
-    if len(by_pair) > 1:
-        buttons = [w.button.get("name") or w.button.caption for w in by_pair.values() if w.button]
+            distinct[way.url, name, name and value] = way
+    if len(distinct) > 1:
+        buttons = [w.button.get("name") or w.button.caption for w in distinct.values() if w.button]
         raise Unusable(f"has the buttons {buttons}. Name one, or its value, with 'button='")
-    return list(by_pair.values())
+    return list(distinct.values())
 
 
 def _has_scripts(soup: BeautifulSoup) -> bool:
-    """Whether the page runs a script of its own, which may set a control."""
     return any(
         keyword(script, "type") in _SCRIPT_TYPES
         and _protocol.PREFIX not in attribute(script, "src")
         for script in soup.find_all("script")
     )
-
-
-class Filling:
-    """The agent's values, and what is known of the form besides its markup.
-
-    :param shown: The fields of the WTForms forms that the view gave its template, by name.
-    """
-
-    def __init__(
-        self,
-        shape: Shape,
-        values: Json,
-        shown: Mapping[str, Any],
-        *,
-        button: str | None,
-        edit: bool,
-    ) -> None:
-        self.button = button
-        self._shape, self._shown, self._edit = shape, shown, edit
-        self._entries = list(entries(shape.slots or (), values))
-        self._readers = {**shape.fields, **shown}
-
-    def best_of(self, forms: list[Form]) -> list[Form]:
-        """Those with most of the tool's fields, and then with the hidden values that were given."""
-        slots = self._shape.slots or ()
-        given = {(e.name, str(e.value)) for e in self._entries if e.value is not None}
-        listed = [slot for slot in slots if slot.key not in self._shape.unlisted]
-        files = {file["name"] for file in self._shape.files}
-
-        def fit(form: Form) -> tuple[int, int]:
-            names = {control.get("name") for control in form.controls}
-            hidden = {(c.get("name"), c.value) for c in form.controls if c.kind == "hidden"}
-            covered = sum(any(map(slot.covers, names)) for slot in listed) + len(files & names)
-            return covered, len(hidden & given)
-
-        fits = {form: fit(form) for form in forms}
-        best = max(fits.values(), default=(0, 0))
-        # A list that has no entries has no controls either.
-        needs_field = files or any(slot.kind not in ("list", "many") for slot in listed)
-        return [form for form in forms if fits[form] == best and (best[0] or not needs_field)]
-
-    def fill(self, way: Submission, has_scripts: bool) -> Filled:
-        self._values = untouched_values(way.form)
-        self._choices: dict[Path, dict[str, str]] = {}
-        self._added: list[tuple[str, str | None]] = []
-        self._controls: dict[str, list[Control]] = {}
-        for control in way.form.controls:
-            if control.kind not in ("submit", "image", "button", "reset", "fieldset", "output"):
-                self._controls.setdefault(control.get("name"), []).append(control)
-
-        problems: dict[str, str] = {}
-        for entry in self._entries:
-            try:
-                if entry.is_in_list:
-                    texts = self._texts(entry, self._controls.get(entry.first_name, []))
-                    self._added += [(entry.name, text) for text in texts]
-                elif entry.value is not None:
-                    self._put(entry)
-            except Rejected as rejected:
-                problems |= rejected.fields
-        problems |= self._keep_the_rest(has_scripts)
-        if problems:
-            raise Rejected(problems)
-
-        fields = [*submitted(self._values, way.button), *self._added]
-        if not way.by_htmx:
-            fields = [(name, text and crlf(text)) for name, text in fields]
-        inputs = [c for c in self._values if c.kind == "file" and not c.disabled and c.get("name")]
-        encoding = htmx.encoding_of(way.form.element) or setting(way.form, way.button, "enctype")
-        is_multipart = encoding.lower() == "multipart/form-data"
-        return Filled(way.url, fields, is_multipart, list(map(self._file, inputs)), self._choices)
-
-    def _put(self, entry: Entry) -> None:
-        """Give the page's controls one of the agent's values."""
-        if entry.slot.kind == "list":
-            rows = re.compile(rf"{re.escape(entry.name + entry.slot.format)}\d")
-            self._values = {c: v for c, v in self._values.items() if not rows.match(c.get("name"))}
-            return
-        controls = self._controls.get(entry.name, [])
-        # A hidden input beside a checkbox or a list gives the value for when nothing is chosen.
-        own = [control for control in controls if control.kind != "hidden"] or controls
-        free = [control for control in own if not self._is_locked(control, entry)]
-        if not free:
-            current = [text for control in controls for text in self._values[control]]
-            if entry.texts(self._readers) not in (current, [control.value for control in own]):
-                raise entry.refuse("The page does not let this person set it. Leave it out.")
-        elif entry.slot.kind == "check" and free[0].kind == "checkbox":
-            self._values[free[0]] = [free[0].value] if entry.value else []
-        elif free[0].kind in ("checkbox", "radio"):
-            texts = self._texts(entry, free)
-            self._values |= {box: [box.value] if box.value in texts else [] for box in free}
-        else:
-            self._values |= {control: [] for control in free} | {free[0]: self._texts(entry, free)}
-
-    def _is_locked(self, control: Control, entry: Entry) -> bool:
-        if control.kind == "hidden" and entry.path[0] in self._shape.unlisted:
-            return bool(control.value)
-        return control.disabled or control.is_readonly
-
-    def _texts(self, entry: Entry, controls: list[Control]) -> list[str]:
-        options = _options(controls)
-        if options is None or (entry.slot.kind == "check" and controls[0].kind == "checkbox"):
-            texts = entry.texts(self._readers)
-            is_picked = controls and controls[0].kind in ("time", "datetime-local")
-            if is_picked and entry.first_name not in self._readers:
-                # A person's browser leaves out seconds that are zero.
-                return [re.sub(r"(:\d\d):00$", r"\1", text) for text in texts]
-            return texts
-        is_boolean = isinstance(entry.value, bool)
-        chosen = {}
-        for text in [str(entry.value).lower()] if is_boolean else entry.texts(self._readers):
-            if (value := self._choose(entry, text, options)) is not None:
-                chosen[value] = options.get(value) or value
-            elif controls[0].kind == "select":
-                raise entry.refuse(_nearest(text, options))
-        self._choices[entry.path] = chosen
-        return list(chosen)
-
-    def _choose(self, entry: Entry, text: str, options: dict[str, str]) -> str | None:
-        """The option with this value or label. ``None`` if the text is blank and no option is."""
-        if text in options:
-            return text
-        wanted = _folded(text)
-        for found in (
-            [value for value, label in options.items() if _folded(label) == wanted],
-            [value for value in options if _folded(value) in (wanted, *_SPELLINGS.get(wanted, ()))],
-        ):
-            if len(found) > 1:
-                same = {value: options[value] for value in found}
-                raise entry.refuse(f"Several choices fit. {_nearest(text, same)}")
-            if found:
-                return found[0]
-        # A script may add options to a field that takes any value.
-        if not getattr(self._readers.get(entry.first_name), "validate_choice", True):
-            return text
-        if wanted:
-            raise entry.refuse(_nearest(text, options))
-        return None
-
-    def _keep_the_rest(self, has_scripts: bool) -> dict[str, str]:
-        """Make the values that the agent left alone exact, and name those that are not known."""
-        own = {entry.name: entry for entry in self._entries if not entry.is_in_list}
-        problems: dict[str, str] = {}
-        for name, controls in self._controls.items():
-            entry, control = own.get(name), controls[0]
-            is_given = entry is not None and entry.value is not None
-            if is_given or not name or control.disabled or control not in self._values:
-                continue
-            as_shown = self._values[control]
-            message = self._make_exact(control) if len(controls) == 1 else None
-            is_unchanged = self._values[control] == as_shown
-            if is_unchanged and self._is_unstated(controls, entry is not None, has_scripts):
-                message = _NOT_STATED
-            # A value in a list's row can be given only with the whole list.
-            owner = entry or next(
-                (e for e in own.values() if e.slot.kind == "list" and name.startswith(e.name)), None
-            )
-            if message and owner:
-                problems |= owner.refuse(message).fields
-            elif message:
-                raise Unusable(f"does not state the value of {name!r}. Add that to the tool's form")
-        return problems
-
-    def _make_exact(self, control: Control) -> str | None:
-        """Undo the page's rounding, or say why the agent must give the value."""
-        field, texts = self._shown.get(control.get("name")), self._values[control]
-        if field is None or len(texts) != 1 or control.is_readonly:
-            return None
-        if (exact := wtforms.exact_text(field, control.value, texts[0])) is not None:
-            self._values[control] = [exact]
-        elif field.default is not None and not self._edit:
-            pass  # The value is the default of a new record, such as the present time.
-        elif wtforms.validator(field, "DataRequired"):
-            # WTForms keeps the record's value for a field that is not sent, or else refuses.
-            self._values[control] = []
-        else:
-            return f"Saving would round its current value to {texts[0]}. Give it, if that is meant."
-        return None
-
-    def _is_unstated(self, controls: list[Control], is_own: bool, has_scripts: bool) -> bool:
-        """Whether the markup leaves a value open, which a script may fill in for a person."""
-        control, field = controls[0], self._shown.get(controls[0].get("name"))
-        # None, if the view has no say. A script may fill a hidden field, whatever the view knows.
-        has_data = (
-            None if field is None or wtforms.is_a(field, "HiddenField") else wtforms.has_data(field)
-        )
-        is_blank = not any(text for each in controls for text in self._values[each])
-        may_be_set = self._edit and has_scripts
-        if control.kind == "select" and not control.has("multiple"):
-            if any("selected" in option.element.attrs for option in control.options):
-                return False
-            is_guess = not is_blank and len(control.options) > 1
-            is_open = is_blank
-        elif control.kind == "hidden" and len(controls) == 1:
-            is_guess, is_open = not control.has("value") and has_data is None, is_blank
-        else:
-            is_guess = control.kind == "color" and control.value.strip()[:1] not in ("", "#")
-            is_open = is_blank and control.kind == "radio"
-        if is_guess:
-            return is_own or may_be_set
-        if has_data is not None:
-            return has_data and is_blank and control.kind not in ("password", "file")
-        return is_open and is_own and may_be_set
-
-    def _file(self, control: Control) -> FileField:
-        name = control.get("name")
-        return next(
-            (file for file in self._shape.files if file["name"] == name), None
-        ) or FileField(
-            name=name,
-            label=control.label,
-            accept=control.get("accept"),
-            multiple=control.has("multiple"),
-            required=control.has("required"),
-        )
-
-
-def _options(controls: list[Control]) -> dict[str, str] | None:
-    """The labels of a field's choices by value, or ``None`` if it takes any text."""
-    if controls and controls[0].kind == "select":
-        pairs: Iterable[tuple[str, str]] = (
-            (option.value, attribute(option.element, "label") or option.text)
-            for option in controls[0].options
-            if not option.disabled
-        )
-    elif controls and controls[0].kind in ("checkbox", "radio"):
-        pairs = ((box.value, box.label) for box in controls if not box.disabled)
-    else:
-        return None
-    return {value: " ".join(label.split()) for value, label in pairs}
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
-
-
-def _nearest(text: str, options: dict[str, str]) -> str:
-    wanted = _folded(text)[:100]
-
-    def distance(value: str) -> tuple[bool, float]:
-        label = _folded(options[value] or value)[:100]
-        return wanted not in label, -difflib.SequenceMatcher(None, wanted, label).ratio()
-
-    nearest = sorted(options, key=distance)[:_MAX_CHOICES_LISTED]
-    named = [
-        f"{value!r} ({options[value]})" if options[value] not in ("", value) else repr(value)
-        for value in nearest
-    ]
-    if not named:
-        return "The page has nothing to choose for it."
-    more = len(options) - len(named)
-    return f"Give one of: {', '.join(named)}." + (f" The page has {more} more." if more else "")

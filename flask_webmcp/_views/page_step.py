@@ -8,12 +8,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote, urljoin
 
 from flask import Request, Response
 from flask.typing import ResponseReturnValue
-from werkzeug.datastructures import MultiDict
 from werkzeug.exceptions import HTTPException
 
 from .. import _protocol
@@ -25,12 +24,16 @@ from .._protocol import Envelope, FileField, Json, NextRequest, Question
 from .._registry import Absent
 from .._schema import Rejected
 from . import readers
-from .call_input import CallInput, unpack_input
+from .call_input import CallInput
+from .carried import unpack_input
 from .exposed import Exposed
 from .exposed_call import GuardedRequest
-from .page_text import html_of
 from .prepare import file_question, real_request, request_to, with_json
+from .readers import html_of
 from .view_call import turned_away
+
+if TYPE_CHECKING:
+    from .fill import Filled
 
 _NO_FORM = "The site does not offer this person that form, so nothing was sent. Tell them."
 _UNUSABLE = "The site's form cannot be sent for an agent, so nothing was sent. Tell the person."
@@ -64,8 +67,12 @@ class PageStep(GuardedRequest):
         if _protocol.DECLINED in request.headers and gate.is_surely_offered(self):
             with gate.Write(self, self._input.given) as write:
                 write.withdraw_if_declined()
-        has_guards = view.guards is not None and view.asks_on_page and self.tool.confirm
-        return self.run_guards(self.url_values) if has_guards else None
+        return self.run_guards(self.url_values) if self._needs_guards else None
+
+    @property
+    def _needs_guards(self) -> bool:
+        """Whether ``confirm`` will run in this request, and has decorators to stand behind."""
+        return bool(self.view.guards and self.view.asks_on_page and self.tool.confirm)
 
     def pass_gate(self) -> None:
         """Our steps come after the page."""
@@ -112,9 +119,8 @@ class PageStep(GuardedRequest):
                 try:
                     write.require_approval()
                 except Answered as question:
-                    question.envelope.setdefault("_page", {}).update(
-                        file_question(self.view, files)
-                    )
+                    instructions = question.envelope.setdefault("_page", {})
+                    instructions |= file_question(self.view, files)
                     raise
                 request["headers"][_protocol.APPROVAL] = write.issue_approval()
         return real_request(self.view, request, files)
@@ -122,22 +128,13 @@ class PageStep(GuardedRequest):
     def _refusal(self, response: Response, failed: Envelope | None) -> Envelope | None:
         if self.needs_sign_in and not self.crashed:
             return errors.sign_in_needed(response, failed)
-        if (
-            self.view.guards
-            and self.view.asks_on_page
-            and self.tool.confirm
-            and not self.has_entered
-        ):
+        if self._needs_guards and not self.has_entered:
             return failed or turned_away(response) or failure("forbidden")
-        refusal = failed or turned_away(response)
+        if failed or not (refusal := turned_away(response)):
+            return failed
+        # A view that redirects may say why in a flash.
         stated = readers.stated_envelope(self.flashes)
-        if (
-            refusal
-            and not failed
-            and refusal["status"] == "forbidden"
-            and stated
-            and stated["status"] not in SUCCESSES
-        ):
+        if stated and stated["status"] not in SUCCESSES and refusal["status"] == "forbidden":
             return refusal | stated
         return refusal
 
@@ -154,25 +151,27 @@ class PageStep(GuardedRequest):
             request = request_to(view, view.method, url, carried)
             return with_json(view, request, input.body, input.readings), []
 
-        from .page_form import Filling, NoForm, Unusable, fill_page
+        filled = self._fill(response, url)
+        input.note_page(filled.fields, filled.choices)
+        request = request_to(view, view.method, filled.url, carried)
+        return {**request, "fields": filled.fields, "multipart": filled.multipart}, filled.files
 
-        options, here = self.options, urljoin(self.request.host_url, self.url)
-        filling = Filling(
-            input.body, input.given_values, self._shown, button=options.button, edit=options.edit
-        )
+    def _fill(self, response: Response, url: str) -> Filled:
+        # These load the HTML parser, which an app with no such tool never needs.
+        from .fill import fill_page
+        from .page_form import FormPage, NoForm, Unusable
+
+        input, here = self._input, urljoin(self.request.host_url, self.url)
+        assert input.body is not None
         problem = "The page %r of the tool %r %s."
         try:
             if response.mimetype != "text/html":
                 raise Unusable("is not HTML. Name another with 'page=', or give 'page=False'")
-            filled = fill_page(html_of(response), here, urljoin(here, url), filling)
+            page, url = FormPage(html_of(response), here), urljoin(here, url)
+            return fill_page(page, url, self.options, input.body, input.given_values, self._shown)
         except NoForm as error:
             self.app.logger.info(problem, self.request.path, self.tool.name, error)
             raise Answered(failure("forbidden", _NO_FORM)) from None
         except (Unusable, ValueError) as error:
             self.app.logger.error(problem, self.request.path, self.tool.name, error)
             raise Answered(failure("failed", _UNUSABLE)) from None
-        input.note_page(
-            MultiDict([(name, text or "") for name, text in filled.fields]), filled.choices
-        )
-        request = request_to(view, view.method, filled.url, carried)
-        return {**request, "fields": filled.fields, "multipart": filled.multipart}, filled.files

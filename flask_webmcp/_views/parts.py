@@ -164,12 +164,9 @@ def read_parts(
     readings, known = [], list(also_known)
     problems: dict[str, str] = {}
     for part in parts:
-        own = (
-            ()
-            if not shares_names
-            else set(part.schema["properties"]) - set(getattr(part, "unlisted", ()))
-        )
-        names = [name for name in part.schema["properties"] if name in own or name not in known]
+        fields = part.schema["properties"]
+        unshared = getattr(part, "unlisted", ()) if shares_names else fields
+        names = [name for name in fields if not (name in known and name in unshared)]
         known += names
         try:
             readings.append(part.read({name: sent[name] for name in names if name in sent}))

@@ -22,7 +22,7 @@ from .._integrations import flask_babel, flask_wtf
 from .._protocol import Envelope, FileField, Instructions, Json, NextRequest
 from .._registry import Absent
 from .._schema import Reading, Rejected
-from .call_input import Carried, pack_input, unpack_input
+from .carried import Carried, pack_input, unpack_input
 from .exposed import Exposed
 from .parts import Shape, given_only, read_parts
 from .view_call import turned_away
@@ -70,9 +70,9 @@ class Preparation(Call):
     ) -> Envelope:
         request = request_to(self.view, method, url, pack_input(self, carried))
         if not is_offered:
-            request["headers"] = {
-                k: v for k, v in request["headers"].items() if k not in self.view.options.headers
-            }
+            # The app's own headers are part of the tool, which this person may not be offered.
+            for header in self.view.options.headers:
+                del request["headers"][header]
         request["headers"][_protocol.STEP] = name
         return step({"request": {**request, "is_real": False}})
 

@@ -65,6 +65,10 @@ class Entry(NamedTuple):
             return True
         return bool(self.value) if self.slot.kind in ("check", "many") else self.value is not None
 
+    def one_or_all(self, values: Iterable[Any]) -> Any:
+        """These values as the field's one value, which is a list if it takes many."""
+        return list(values) if self.slot.kind == "many" else next(iter(values))
+
     def refuse(self, message: str) -> Rejected:
         return Rejected({".".join(map(str, self.path)): message})
 
@@ -97,10 +101,8 @@ def _entries(entry: Entry) -> Iterator[Entry]:
     path, name, first, slot, value = entry
     if slot.kind == "group":
         for child in slot.children:
-            names = name + child.name, first + child.name
-            yield from _entries(
-                Entry((*path, child.key), *names, child, (value or {}).get(child.key))
-            )
+            place = (*path, child.key), name + child.name, first + child.name
+            yield from _entries(Entry(*place, child, (value or {}).get(child.key)))
         return
     yield entry
     for index, item in enumerate(value or ()) if slot.kind == "list" else ():

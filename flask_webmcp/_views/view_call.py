@@ -16,10 +16,9 @@ from .._envelope import SUCCESSES, failure, invalid
 from .._integrations import wtforms
 from .._protocol import Envelope, Json
 from .._result import Result
-from .._schema import MASK
-from .._schema.output import Output
+from .._schema import MASK, Output
 from .._text import plain_text
-from . import page_text, readers
+from . import readers
 
 _ANY_DATA = Output()
 
@@ -130,14 +129,14 @@ class ViewCall(Call):
 
     def note_reply(self, reply: Response) -> None:
         if self.rendered_page:
-            self._page_as_rendered = page_text.html_of(reply)
+            self._page_as_rendered = readers.html_of(reply)
 
     def redacted(self, envelope: Envelope, response: Response) -> Envelope:
         """Mask the template's values that the page showed, and that it no longer shows."""
-        if not self._page_as_rendered or self._page_as_rendered == page_text.html_of(response):
+        if not self._page_as_rendered or self._page_as_rendered == readers.html_of(response):
             return envelope
-        before = page_text.Wording(self._page_as_rendered)
-        after = page_text.Wording(page_text.html_of(response))
+        before = readers.Wording(self._page_as_rendered)
+        after = readers.Wording(readers.html_of(response))
 
         def mask(value: Any) -> Any:
             if isinstance(value, dict):
@@ -181,10 +180,10 @@ class ViewCall(Call):
             doubtful = self.writes and (
                 self.may_be_refusal(response) or readers.reports_failure(data)
             )
-        elif (data := page_text.linked_data(response)) is not None:
-            is_general = bool(self.flashes) or page_text.describes_page(data)
+        elif (data := readers.linked_data(response)) is not None:
+            is_general = bool(self.flashes) or readers.describes_page(data)
             doubtful = self.may_be_refusal(response) or (self.writes and is_general)
-        elif not self.writes and (data := page_text.plain_data(response)) is not None:
+        elif not self.writes and (data := readers.plain_data(response)) is not None:
             doubtful = self.may_be_refusal(response)
         else:
             doubtful = self.may_be_refusal(response) or response.status_code not in (201, 204)

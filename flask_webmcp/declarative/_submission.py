@@ -24,7 +24,7 @@ from .._registry import registry_of
 from .._schema import masked
 from .._settings import forms_on
 from .._views.follow import destination
-from .._views.page_text import shows
+from .._views.readers import shows
 from .._views.view_call import ViewCall
 
 Kind = Literal["string", "password", "number", "boolean", "array"]

@@ -20,7 +20,7 @@ from .._envelope import SUCCESSES, failure, invalid
 from .._page.manifest import included_names, manifests_in
 from .._protocol import Envelope, Json, Manifest, NextRequest, ToolEntry
 from .._schema import Rejected
-from .._views.page_text import decoded
+from .._views.readers import decoded
 
 if TYPE_CHECKING:
     from flask.testing import FlaskClient
@@ -77,7 +77,7 @@ class Visit:
 
 
 class Exchange:
-    """The requests of one call, in the order that ``static/core/steps.js`` makes them."""
+    """The requests of one call, in the order that the runtime makes them."""
 
     def __init__(
         self, visit: Visit, tool: ToolEntry, call_id: str, confirms: bool, files: Mapping[str, Any]

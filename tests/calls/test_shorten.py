@@ -7,8 +7,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from flask_webmcp import expose, tool
-from flask_webmcp._calls.shorten import shorten
-from flask_webmcp._envelope import encode
+from flask_webmcp._envelope import encode, shorten
 from tests.support import post
 
 

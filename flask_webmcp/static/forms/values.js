@@ -2,7 +2,7 @@
 //
 // A browser replaces a value that a control cannot hold: "banana" becomes black in a colour input,
 // and 50 becomes 10 in a slider that ends there. Such values are refused here, before they are written.
-// ToolClient applies the same rules, in declarative/_values.py.
+// ToolClient applies the same rules, in testing/_filling.py.
 
 import { choicesOf, kindOf } from "./fields.js";
 

@@ -1,0 +1,73 @@
+"""Carry the agent's input from a call's first request to the later ones."""
+
+from __future__ import annotations
+
+import hashlib
+import secrets
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+from pydantic_core import to_json
+
+from .. import _protocol
+from .._calls import gate
+from .._calls.call import Answered, Call
+from .._envelope import failure
+from .._protocol import Json
+from .._registry import registry_of
+from .._schema import masked
+from .._store import StoreError
+from .._store.base import key_for
+
+#: Servers commonly refuse 8 KB of headers, of which cookies may take half.
+_MAX_HEADER = 2000
+#: This outlasts a choice of files and three confirmations.
+_SECONDS_KEPT = 10 * 60
+_IN_STORE = "stored "
+
+
+class Carried(NamedTuple):
+    """What the first request of a call was given."""
+
+    sent: Json
+    #: The URL variables that come from the person's page.
+    from_page: Json
+
+
+_CARRIED = TypeAdapter(Carried, config={"defer_build": True})
+
+
+def pack_input(call: Call, carried: Carried) -> str:
+    """The ``INPUT`` header. Input that is long, or that logs must not see, waits in the store."""
+    content = to_json(carried)
+    header = _protocol.pack(content)
+    if len(header) <= _MAX_HEADER and masked(carried.sent) == carried.sent:
+        return header
+    key = secrets.token_urlsafe()
+    try:
+        registry_of(call.app).store.put(key_for("input", key), _cipher(content, key), _SECONDS_KEPT)
+    except StoreError as error:
+        raise gate.store_is_down(call, error) from None
+    return _IN_STORE + key
+
+
+def unpack_input(call: Call) -> Carried:
+    header = call.request.headers.get(_protocol.INPUT, "")
+    if header.startswith(_IN_STORE):
+        key = header.removeprefix(_IN_STORE)
+        try:
+            content = _cipher(registry_of(call.app).store.get(key_for("input", key)) or b"", key)
+        except StoreError as error:
+            raise gate.store_is_down(call, error) from None
+    else:
+        content = _protocol.unpack(header, 2 * call.app.config["WEBMCP_MAX_INPUT_BYTES"])
+    try:
+        return _CARRIED.validate_json(content)
+    except ValueError:
+        raise Answered(failure("unavailable", "The call took too long. Make it again.")) from None
+
+
+def _cipher(content: bytes, key: str) -> bytes:
+    """Encipher or decipher. The key is used once and never stored, so the store cannot be read."""
+    stream = hashlib.shake_256(key.encode()).digest(len(content))
+    return (int.from_bytes(content) ^ int.from_bytes(stream)).to_bytes(len(content))
