@@ -6,7 +6,6 @@ registered, and the checks that need the whole app wait for first use.
 
 from __future__ import annotations
 
-import functools
 import inspect
 import re
 import sys
@@ -32,7 +31,7 @@ from ._protocol import Effect, Envelope, Json, Question, ToolEntry
 from ._registry import Absent, Placement, registry_of, require_registry
 from ._schema import Output, Reading, Signature
 from ._schema.annotations import type_hints
-from ._source import skipped_decorator
+from ._source import name_after, skipped_decorator
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -126,8 +125,6 @@ class Function:
         self._signatures: dict[frozenset[str], Signature] = {}
         self.signature(re.findall(r"(\w+)>", getattr(owner, "url_prefix", None) or ""))
 
-        # Flask-Limiter and csrf.exempt know a view by its function's name.
-        @functools.wraps(function)
         def view(*args: Any, **url_values: Any) -> Any:
             call = current_call()
             if not isinstance(call, FunctionCall):
@@ -135,6 +132,8 @@ class Function:
                 raise RuntimeError(f"The view of {tool.name!r} runs only for a call of the tool.")
             return call.watch(call.invoke, function, self.output, args, url_values)
 
+        # Flask-Limiter and csrf.exempt know a view by its function's name.
+        name_after(function, view)
         self.view: Callable[..., Any] = view
         for decorator in decorators:
             self.view = decorator(self.view)

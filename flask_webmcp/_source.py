@@ -1,4 +1,4 @@
-"""Read which decorators a function's source shows.
+"""Read which decorators a function's source shows, and give them a function of ours to wrap.
 
 A decorator is given the function below it, and learns nothing of those above. Nor can it tell a
 view from a wrapper that lacks ``functools.wraps``. The ``def`` statement shows both.
@@ -46,7 +46,8 @@ def skipped_decorator(function: Callable[..., Any], ours: Callable[..., Any]) ->
     last = max(place for place, own in enumerate(is_ours) if own)
     if above := [name for name, own in zip(names[:last], is_ours, strict=False) if not own]:
         return above[0]
-    return others[0] if others and not vars(function) else None
+    has_trace = vars(function) or hasattr(function, "__wrapped__")
+    return others[0] if others and not has_trace else None
 
 
 def is_undecorated(function: Any) -> bool:
@@ -58,6 +59,20 @@ def is_undecorated(function: Any) -> bool:
     is_nested = "<locals>" in code.co_qualname
     is_renamed = function.__name__ != code.co_name
     return not is_renamed and (not is_nested or bool(written_decorators(function)))
+
+
+def name_after(original: Callable[..., Any], ours: Callable[..., Any]) -> None:
+    """Give our function the name and the marks of the app's, but no way to call that.
+
+    A decorator that is an object copies the attributes of what it wraps over its own. If one of
+    them held the app's function, the decorator would call that in place of ours, and skip the gate.
+    """
+    functools.update_wrapper(ours, original, updated=())
+    del vars(ours)["__wrapped__"]
+    for name, value in getattr(original, "__dict__", {}).items():
+        is_data = isinstance(value, type) or not callable(value)
+        if is_data and name != "__signature__":
+            setattr(ours, name, value)
 
 
 def _means(name: str, function: Callable[..., Any], decorator: Callable[..., Any]) -> bool:

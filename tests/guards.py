@@ -95,6 +95,19 @@ def as_class(check):
     return Guard
 
 
+def as_class_with_own_attribute(check):
+    class Guard:
+        def __init__(self, view):
+            self.view = view
+            functools.update_wrapper(self, view)
+
+        def __call__(self, *args, **kwargs):
+            check()
+            return self.view(*args, **kwargs)
+
+    return Guard
+
+
 def with_wrapt(check):
     return wrapt.decorator(lambda view, instance, args, kwargs: check() or view(*args, **kwargs))
 
@@ -133,6 +146,7 @@ WITH_WRAPS = {
     for shape in (
         *(plain, by_set, by_own_attribute, through_object, through_validate_call),
         *(through_partial, calling_itself, as_class, with_wrapt, with_decorator_package),
+        as_class_with_own_attribute,
     )
 }
 SHAPES = WITH_WRAPS | {shape.__name__: shape for shape in (without_wraps, copying_the_name)}

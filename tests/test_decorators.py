@@ -8,7 +8,7 @@ from flask_wtf import CSRFProtect
 
 import flask_webmcp
 from flask_webmcp import tool
-from tests.guards import SHAPES, plain
+from tests.guards import SHAPES, WITH_WRAPS, plain
 
 ADMIN_VIEWS = set()
 read_tool = partial(tool, effect="read_only", description="Read.")
@@ -105,3 +105,16 @@ def test_the_decorators_that_calls_do_meet_are_allowed(app, tools):
 
     statuses = [tools.call(name)["status"] for name in ("marked", "wrapped", "exempt")]
     assert statuses == ["forbidden", "forbidden", "ok"]
+
+
+@pytest.mark.parametrize("shape", WITH_WRAPS.values(), ids=WITH_WRAPS)
+def test_one_shape_below_tool_and_in_its_decorators(app, tools, shape):
+    checked = []
+    guard = shape(lambda: checked.append(1))
+
+    @read_tool(app, decorators=[guard])
+    @guard
+    def double(number: int) -> int:
+        return 2 * number
+
+    assert (tools.call("double", {"number": 2})["data"], checked) == (4, [1, 1])

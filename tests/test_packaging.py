@@ -75,6 +75,6 @@ def test_the_wheel_holds_the_typed_library_alone(sources):
     "extra", ["", "declarative", "html", pytest.param("redis", marks=pytest.mark.redis)]
 )
 def test_each_extra_is_enough_for_its_feature(request, sources, extra, tmp_path):
-    python = install(f"{sources['wheel']}[{extra}]", tmp_path)
+    python = install(f"{sources['wheel']}[{extra}]".removesuffix("[]"), tmp_path)
     url = request.getfixturevalue("redis").url if extra == "redis" else ""
     assert run(python, ROOT / "tests/use_extra.py", extra, url, cwd=tmp_path) == "works\n"

@@ -94,7 +94,8 @@ def check_definition(tool: Json) -> Iterator[Finding]:
         if not description and "form" not in tool:
             yield about(
                 f"The {what} has no description.",
-                "Describe it in the docstring's 'Args:' section, or with Field(description=...).",
+                "Describe it in the docstring's 'Args:' section, with Field(description=...), or"
+                " for a view in 'params='.",
                 "warning",
             )
 

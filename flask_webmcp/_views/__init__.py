@@ -13,12 +13,12 @@ from flask import Flask, Request, abort
 
 from .. import _protocol
 from .._calls.call import Call
-from .._integrations import flask_wtf
+from .._integrations import flask_wtf, jinja
 from .._page.routes import add_route
 from .._registry import registry_of
 from .endpoint import expose_endpoint
 from .exposed import Exposed, find_marked
-from .exposed_call import ExposedCall
+from .exposed_call import ExposedCall, note_output
 from .follow import show_kept_page
 from .options import expose
 from .page_step import PageStep
@@ -44,6 +44,7 @@ def set_up(app: Flask) -> None:
     registry = registry_of(app)
     registry.call_endpoints.add(_PREPARE)
     registry.find_marked = find_marked
+    jinja.on_output(app, note_output)
 
 
 def _prepare(**route_values: str) -> NoReturn:

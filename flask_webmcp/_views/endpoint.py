@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import difflib
-import functools
+import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
@@ -12,6 +12,7 @@ from flask import Flask, Response
 
 from .._calls.call import current_call
 from .._registry import registry_of
+from .._source import name_after
 from .exposed import Exposed, allowed_methods, fitting_methods, handler_of
 from .options import MARKS, expose
 from .view_call import ViewCall
@@ -64,13 +65,14 @@ def _guarded_gate(
 ) -> Callable[..., Any] | None:
     """The gate behind these decorators, which may read the view's name and attributes from it."""
 
-    @functools.wraps(view)
     def gate(*args: Any, **url_values: Any) -> Response:
         call = current_call()
         assert isinstance(call, ViewCall)
         call.enter()
         return Response()
 
+    name_after(view, gate)
+    vars(gate)["__signature__"] = inspect.signature(view)
     # Flask-Limiter knows a view by this name, and a limit on the tool is not one on people.
     gate.__qualname__ += f".{name}"
     guarded: Callable[..., Any] = gate

@@ -19,7 +19,7 @@ from .._registry import Absent, Placement, registry_of
 from .._schema import Input, Reading, Rejected
 from .._source import is_undecorated
 from .form_part import FormPart
-from .options import Options, marks_on
+from .options import Options, marks_on, unguarded_confirm
 from .parts import ModelPart, Omitted, Part, Shape, given_only, is_described, read_parts
 from .paths import Paths
 
@@ -168,12 +168,7 @@ class Exposed(Placement):
                 " with its form. Name the endpoint that shows the form with 'page='."
             )
         if self.tool.confirm is not None and not (self.is_gate_guarded or self.page):
-            raise TypeError(
-                f"The tool {name!r} has a 'confirm' function, which may load a record and would run"
-                " before the view's guards. Write '@expose' directly above the view's 'def', list"
-                " the guards in 'decorators=[...]' of 'expose_endpoint', or name with 'page=' a"
-                " page that opens only for those who may make the call."
-            )
+            raise unguarded_confirm(self.tool)
         if self.wtforms is None and (self.options.params or self.query or self.body):
             self._schema()
 

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 
 from .. import _protocol
 from .._calls import errors, gate
-from .._calls.call import PageChange, Stage
+from .._calls.call import PageChange, Stage, current_call
 from .._calls.outcome import outcome_of_data
 from .._definition import Definition
 from .._envelope import SUCCESSES
@@ -20,6 +20,11 @@ from .call_input import CallInput
 from .carried import unpack_input
 from .exposed import Exposed
 from .view_call import ViewCall
+
+
+def note_output(text: str) -> None:
+    if isinstance(call := current_call(), ExposedCall):
+        call.last_output = text
 
 
 class GuardedRequest(ViewCall):
@@ -43,6 +48,10 @@ class ExposedCall(GuardedRequest):
 
     _input: CallInput
     _next_page_of_template: int | None = None
+    #: What Jinja rendered last, and what the template of ``template_variables`` did.
+    last_output = _template_output = ""
+    #: The reply that stands in the place of that output, if they differ.
+    _other_page: str | None = None
 
     @property
     def is_body_input(self) -> bool:
@@ -82,9 +91,17 @@ class ExposedCall(GuardedRequest):
 
     def after_template(self, variables: Json) -> None:
         super().after_template(variables)
+        self._template_output, self.last_output = self.last_output, ""
         if self._has_declared_data:
             names = self.options.returns.names if self.options.returns else None
             self._next_page_of_template = readers.next_page_of_template(variables, names)
+
+    def note_reply(self, reply: Response) -> None:
+        super().note_reply(reply)
+        if self.options.returns is not None and self._template_output:
+            is_html = reply.mimetype == "text/html"
+            text = readers.html_of(reply) if is_html else readers.plain_data(reply)
+            self._other_page = None if text is None or self._template_output in text else text
 
     def read(self, response: Response) -> Envelope:
         is_declared = self._has_declared_data and response.status_code != 204
@@ -133,6 +150,10 @@ class ExposedCall(GuardedRequest):
             )
             # A view that refuses often renders another page, which need not fit.
             return self.submitted(response, None) if is_in_doubt else errors.broken(self)
+        # A guard may run the view, and only then find that the person must not see its page.
+        page = self._other_page
+        if page is not None and readers.mask_removed(data, self._template_output, page) != data:
+            return self.submitted(response, None)
         return self.submitted(response, data) if is_in_doubt else outcome_of_data(data, self.tool)
 
     def _declared_data(self, response: Response) -> Any:

@@ -2,25 +2,27 @@
 
 from __future__ import annotations
 
-import difflib
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from .._html.controls import VALUELESS_KINDS, Control, attribute
+from .._html.constraints import broken_constraint, missing_value, skips_constraints, untypable
+from .._html.controls import VALUELESS_KINDS, Control
 from .._html.values import crlf, setting, submitted, untouched_values
 from .._integrations import htmx, wtforms
 from .._protocol import FileField, Json
 from .._schema import Rejected
+from .choices import choose, nearest, options_of
 from .options import Options
 from .page_form import FormPage, Submission, Unusable
 from .parts import Shape
 from .slots import Entry, Path, entries
 
-_MAX_CHOICES_LISTED = 8
-#: The values by which a list of choices may stand for a boolean, or for no value.
-_SPELLINGS = {"true": ("1", "y", "yes", "on"), "false": ("0", "n", "no", "off"), "": ("__none",)}
-_NOT_STATED = "The page does not state its current value, so nothing was sent. Give it."
+#: What may be a record's key, as an editor's text is not.
+_KEY = re.compile(r"[\w.:@/+=-]+")
+_NOT_STATED = "The page does not state a value for it, so nothing was sent. Give it."
+_LOCKED = "The page does not let this person set it. Leave it out."
+_NO_SUCH_ROW = "The page offers this person no form with that value."
 
 
 class Filled(NamedTuple):
@@ -40,9 +42,10 @@ def fill_page(
     :param shown: The fields of the WTForms forms that the view gave its template, by name.
     """
     given = list(entries(shape.slots or (), values))
+    ways = page.submissions(url, shape, given, options.button)
     first, *others = (
-        _Filler(way, shape, given, shown, options.edit).fill(page.has_scripts or way.by_htmx)
-        for way in page.submissions(url, shape, given, options.button)
+        _Filler(way, shape, given, shown, options.edit, page.has_scripts, len(ways) > 1).fill()
+        for way in ways
     )
     if any(other != first for other in others):
         raise Unusable("has several forms for it, which send different values")
@@ -50,7 +53,10 @@ def fill_page(
 
 
 class _Filler:
-    """One form while it is filled in."""
+    """One form while it is filled in.
+
+    :param is_row: Whether it is one of several alike, as in a list of records.
+    """
 
     def __init__(
         self,
@@ -59,9 +65,14 @@ class _Filler:
         entries: list[Entry],
         shown: Mapping[str, Any],
         edit: bool,
+        has_scripts: bool,
+        is_row: bool,
     ) -> None:
         self._way, self._shape, self._entries = way, shape, entries
-        self._shown, self._edit = shown, edit
+        self._shown, self._edit, self._is_row = shown, edit, is_row
+        self._has_scripts = has_scripts or way.by_htmx
+        #: The hidden input that may have named the form's record, and that the agent has changed.
+        self._changed_key: str | None = None
         #: The WTForms fields that will read the request.
         self._readers = {**shape.fields, **shown}
         self._values = untouched_values(way.form)
@@ -71,7 +82,7 @@ class _Filler:
             if control.kind == "file" or control.kind not in VALUELESS_KINDS:
                 self._controls.setdefault(control.get("name"), []).append(control)
 
-    def fill(self, has_scripts: bool) -> Filled:
+    def fill(self) -> Filled:
         way = self._way
         # A list's rows replace those of the page, which may have fewer.
         rows: list[tuple[str, str | None]] = []
@@ -85,7 +96,7 @@ class _Filler:
                     self._put(entry)
             except Rejected as rejected:
                 problems |= rejected.fields
-        problems |= self._keep_the_rest(has_scripts)
+        problems = self._broken_constraints() | self._keep_the_rest() | problems
         if problems:
             raise Rejected(problems)
 
@@ -110,22 +121,30 @@ class _Filler:
         if not free:
             current = [text for control in controls for text in self._values[control]]
             if entry.texts(self._readers) not in (current, [control.value for control in own]):
-                raise entry.refuse("The page does not let this person set it. Leave it out.")
+                is_hidden = own and own[0].kind == "hidden"
+                raise entry.refuse(_NO_SUCH_ROW if is_hidden else _LOCKED)
         elif entry.slot.kind == "check" and free[0].kind == "checkbox":
             self._values[free[0]] = [free[0].value] if entry.value else []
         elif free[0].kind in ("checkbox", "radio"):
             texts = self._texts(entry, free)
+            if free[0].kind == "radio" and not texts and any(self._values[box] for box in free):
+                raise entry.refuse("The page does not let this person clear it. Give a choice.")
             self._values |= {box: [box.value] if box.value in texts else [] for box in free}
         else:
-            self._values |= {control: [] for control in free} | {free[0]: self._texts(entry, free)}
+            first, texts = free[0], self._texts(entry, free)
+            if first.kind == "hidden" and _KEY.fullmatch(first.value) and texts != [first.value]:
+                self._changed_key = entry.name
+            self._values |= {control: [] for control in free} | {first: texts}
 
     def _is_locked(self, control: Control, entry: Entry) -> bool:
-        if control.kind == "hidden" and entry.path[0] in self._shape.unlisted:
-            return bool(control.value)
+        if control.kind == "hidden" and control.value:
+            # A person changes it only through a script, and never to reach another row's record.
+            is_listed = entry.path[0] not in self._shape.unlisted
+            return self._is_row or not (is_listed and self._has_scripts)
         return control.disabled or control.is_readonly
 
     def _texts(self, entry: Entry, controls: list[Control]) -> list[str]:
-        options = _options(controls)
+        options = options_of(controls)
         if options is None or (entry.slot.kind == "check" and controls[0].kind == "checkbox"):
             texts = entry.texts(self._readers)
             is_picked = controls and controls[0].kind in ("time", "datetime-local")
@@ -134,38 +153,44 @@ class _Filler:
                 return [re.sub(r"(:\d\d):00$", r"\1", text) for text in texts]
             return texts
         is_boolean = isinstance(entry.value, bool)
+        # A script may add options to a field that takes any value.
+        takes_any = not getattr(self._readers.get(entry.first_name), "validate_choice", True)
         chosen = {}
         for text in [str(entry.value).lower()] if is_boolean else entry.texts(self._readers):
-            if (value := self._choose(entry, text, options)) is not None:
-                chosen[value] = options.get(value) or value
-            elif controls[0].kind == "select":
-                raise entry.refuse(_nearest(text, options))
+            if (value := choose(entry, text, options)) is not None:
+                chosen[value] = options[value] or value
+            elif takes_any:
+                chosen[text] = text
+            elif text.strip() or controls[0].kind == "select":
+                raise entry.refuse(nearest(text, options))
         if not is_boolean:
             self._choices[entry.path] = chosen
         return list(chosen)
 
-    def _choose(self, entry: Entry, text: str, options: dict[str, str]) -> str | None:
-        """The option with this value or label. ``None`` if the text is blank and no option is."""
-        if text in options:
-            return text
-        wanted = _folded(text)
-        for found in (
-            [value for value, label in options.items() if _folded(label) == wanted],
-            [value for value in options if _folded(value) in (wanted, *_SPELLINGS.get(wanted, ()))],
-        ):
-            if len(found) > 1:
-                same = {value: options[value] for value in found}
-                raise entry.refuse(f"Several choices fit. {_nearest(text, same)}")
-            if found:
-                return found[0]
-        # A script may add options to a field that takes any value.
-        if not getattr(self._readers.get(entry.first_name), "validate_choice", True):
-            return text
-        if wanted:
-            raise entry.refuse(_nearest(text, options))
-        return None
+    def _broken_constraints(self) -> dict[str, str]:
+        """What a browser would refuse in the tool's fields. A WTForms field checks itself."""
+        problems: dict[str, str] = {}
+        for entry in (each for each in self._entries if each.first_name not in self._readers):
+            controls = self._controls.get(entry.name, [])
+            whole_field = [text for control in controls for text in self._values.get(control, ())]
+            for control in controls:
+                if control.kind == "hidden" or control.disabled or control.is_readonly:
+                    continue
+                texts = whole_field if control.kind == "radio" else self._values.get(control, [])
+                if message := self._objection(control, texts, is_given=entry.value is not None):
+                    problems |= entry.refuse(message).fields
+        return problems
 
-    def _keep_the_rest(self, has_scripts: bool) -> dict[str, str]:
+    def _objection(self, control: Control, texts: list[str], *, is_given: bool) -> str | None:
+        is_typed = is_given and control.kind not in ("checkbox", "radio", "select")
+        for text in texts if is_typed else ():
+            if message := untypable(control, text):
+                return message
+        if skips_constraints(self._way.form, self._way.button):
+            return None
+        return broken_constraint(control, texts) if is_given else missing_value(control, texts)
+
+    def _keep_the_rest(self) -> dict[str, str]:
         """Make the values that the agent left alone exact, and name those that are not known."""
         own = {entry.name: entry for entry in self._entries if not entry.is_in_list}
         problems: dict[str, str] = {}
@@ -177,8 +202,11 @@ class _Filler:
             as_shown = self._values[control]
             message = self._make_exact(control) if len(controls) == 1 else None
             is_unchanged = self._values[control] == as_shown
-            if is_unchanged and self._is_unstated(controls, entry is not None, has_scripts):
+            if is_unchanged and self._is_unstated(controls, entry is not None):
                 message = _NOT_STATED
+            is_listed = entry is not None and entry.path[0] not in self._shape.unlisted
+            if self._changed_key and is_listed and any(any(self._values[c]) for c in controls):
+                message = f"The page has its value for another {self._changed_key}. Give it."
             # A value in a list's row can be given only with the whole list.
             lists = (e for e in own.values() if e.slot.kind == "list" and name.startswith(e.name))
             owner = entry or next(lists, None)
@@ -204,7 +232,7 @@ class _Filler:
             return f"Saving would round its current value to {texts[0]}. Give it, if that is meant."
         return None
 
-    def _is_unstated(self, controls: list[Control], is_own: bool, has_scripts: bool) -> bool:
+    def _is_unstated(self, controls: list[Control], is_own: bool) -> bool:
         """Whether the markup leaves a value open, which a script may fill in for a person.
 
         A browser may send a guess in its place, such as a list's first option, or else nothing.
@@ -216,7 +244,7 @@ class _Filler:
         has_say = field is not None and not wtforms.is_a(field, "HiddenField")
         has_data = wtforms.has_data(field) if has_say else None
         is_blank = not any(text for each in controls for text in self._values[each])
-        may_be_set = self._edit and has_scripts
+        may_be_set = self._edit and self._has_scripts
         if control.kind == "select" and not control.has("multiple"):
             if any("selected" in option.element.attrs for option in control.options):
                 return False
@@ -243,40 +271,3 @@ class _Filler:
             multiple=control.has("multiple"),
             required=control.has("required"),
         )
-
-
-def _options(controls: list[Control]) -> dict[str, str] | None:
-    """The labels of a field's choices by value, or ``None`` if it takes any text."""
-    if controls and controls[0].kind == "select":
-        pairs: Iterable[tuple[str, str]] = (
-            (option.value, attribute(option.element, "label") or option.text)
-            for option in controls[0].options
-            if not option.disabled
-        )
-    elif controls and controls[0].kind in ("checkbox", "radio"):
-        pairs = ((box.value, box.label) for box in controls if not box.disabled)
-    else:
-        return None
-    return {value: " ".join(label.split()) for value, label in pairs}
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.split()).casefold()
-
-
-def _nearest(text: str, options: dict[str, str]) -> str:
-    wanted = _folded(text)[:100]
-
-    def distance(value: str) -> tuple[bool, float]:
-        label = _folded(options[value] or value)[:100]
-        return wanted not in label, -difflib.SequenceMatcher(None, wanted, label).ratio()
-
-    nearest = sorted(options, key=distance)[:_MAX_CHOICES_LISTED]
-    named = [
-        f"{value!r} ({options[value]})" if options[value] not in ("", value) else repr(value)
-        for value in nearest
-    ]
-    if not named:
-        return "The page has nothing to choose for it."
-    more = len(options) - len(named)
-    return f"Give one of: {', '.join(named)}." + (f" The page has {more} more." if more else "")

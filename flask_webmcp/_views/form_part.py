@@ -75,6 +75,7 @@ class FormPart:
             labels={key: member["label"] for key, member in members.items()},
             fixed=form.hidden + ([] if omitted in ("page", "edit") else self._pressed(form)),
             files=form.files,
+            buttons=list(form.buttons),
             fields=form.by_name,
             unlisted={key for key, member in members.items() if member.get("unlisted")},
         )

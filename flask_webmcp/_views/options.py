@@ -17,7 +17,7 @@ from .._definition import Definition, Scope, define
 from .._protocol import Effect
 from .._registry import registry_of
 from .._settings import require_package
-from .._source import is_undecorated
+from .._source import is_undecorated, name_after
 from .form_part import FormPart
 from .parts import ModelPart, Part, is_described
 from .readers import ModelReader
@@ -145,6 +145,10 @@ def expose(
         )
         if mistake := _mistake(options):
             raise ValueError(f"The tool {tool.name!r} {mistake}")
+        may_have_page = page or (page is None and form is not None)
+        is_above_decorator = hasattr(view, "__wrapped__") and not options.is_innermost
+        if confirm is not None and is_above_decorator and not may_have_page:
+            raise unguarded_confirm(tool)
         if text is not None:
             require_package("markdownify", f"The 'text' of the tool {tool.name!r}")
             from .._html.markdown import check_selector
@@ -172,6 +176,15 @@ def marks_on(view: Any) -> Iterator[tuple[Options, str | None]]:
             if name not in seen:
                 seen.add(name)
                 yield options, options.method or verb
+
+
+def unguarded_confirm(tool: Definition) -> TypeError:
+    return TypeError(
+        f"The tool {tool.name!r} has a 'confirm' function, which may load a record and would run"
+        " before the view's guards. Write '@expose' directly above the view's 'def', list the"
+        " guards in 'decorators=[...]' of 'expose_endpoint', or name with 'page=' a page that opens"
+        " only for those who may make the call."
+    )
 
 
 def _leave_mark(view: V, options: Options) -> V:
@@ -220,8 +233,12 @@ def _behind_gate(view: Callable[..., Any], tool: Definition) -> Callable[..., An
                 call.note_error(error)
             raise
 
-    wrapper = functools.wraps(view)(gated_async if inspect.iscoroutinefunction(view) else gated)
-    vars(wrapper)["_webmcp_gate"] = wrapper
+    wrapper = gated_async if inspect.iscoroutinefunction(view) else gated
+    if inspect.isfunction(view):
+        functools.update_wrapper(wrapper, view)
+    else:
+        name_after(view, wrapper)
+    vars(wrapper).update(__wrapped__=view, _webmcp_gate=wrapper)
     return wrapper
 
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NamedTuple
 from urllib.parse import parse_qsl, unquote, urlencode, urljoin, urlsplit
 
-from bs4 import BeautifulSoup
+from bs4 import Tag
 
 from .. import _protocol
 from .._html.controls import Control, attribute, keyword
@@ -50,7 +50,7 @@ class FormPage:
         self._base_url = urljoin(url, attribute(base, "href")) if base else url
         self._forms = read_forms(soup)
         #: Whether the page runs a script of its own, which may set a control.
-        self.has_scripts = _has_scripts(soup)
+        self.has_scripts = soup.find(_is_script) is not None
 
     def submissions(
         self, url: str, shape: Shape, entries: list[Entry], button: str | None
@@ -65,6 +65,10 @@ class FormPage:
         pressed = [way for form in forms for way in _pressed(ways[form], button)]
         if not pressed:
             raise NoForm(f"has no form for it with {button!r}" if button else "has no form for it")
+        for way in pressed if shape.buttons and button is None else ():
+            # A template may show "Delete" in place of "Save".
+            if way.button and (name := way.button.get("name")) and name not in shape.buttons:
+                raise NoForm(f"has only the button {name!r}. If that is meant, give 'button='")
         return pressed
 
     def _ways_to(self, url: str, form: Form) -> Iterator[Submission]:
@@ -131,9 +135,7 @@ def _pressed(ways: list[Submission], wanted: str | None) -> list[Submission]:
     return list(distinct.values())
 
 
-def _has_scripts(soup: BeautifulSoup) -> bool:
-    return any(
-        keyword(script, "type") in _SCRIPT_TYPES
-        and _protocol.PREFIX not in attribute(script, "src")
-        for script in soup.find_all("script")
-    )
+def _is_script(tag: Tag) -> bool:
+    if tag.name != "script":
+        return any(name.startswith("on") for name in tag.attrs)
+    return keyword(tag, "type") in _SCRIPT_TYPES and _protocol.PREFIX not in attribute(tag, "src")

@@ -36,6 +36,8 @@ class Shape:
     fixed: Pairs = field(default_factory=list)
     #: The file fields, which only the person can fill.
     files: list[FileField] = field(default_factory=list)
+    #: The names of the buttons that a WTForms form declares.
+    buttons: Collection[str] = ()
     #: The WTForms fields, by their names in the HTML.
     fields: Mapping[str, Any] = field(default_factory=dict)
     #: The hidden fields, which the schema leaves out. One is taken only if the page has no value.

@@ -20,7 +20,7 @@ from .._envelope import SUCCESSES, failure
 from .._integrations import apiflask, flask_admin, flask_smorest, flask_sqlalchemy
 from .._integrations.marshmallow import ERROR_LOCATIONS
 from .._protocol import Envelope, Json
-from .._schema import Output
+from .._schema import MASK, Output
 
 #: Unless the app says what they mean, these categories put a success in doubt.
 _ERROR_CATEGORIES = ("error", "danger", "warning")
@@ -203,6 +203,21 @@ class Wording:
     def __contains__(self, text: str) -> bool:
         words = " ".join(text.split())
         return any(words in version for version in self._versions)
+
+
+def mask_removed(data: Any, first_page: str, final_page: str) -> Any:
+    """A copy of the data, with a mask for each value that only the first page shows."""
+    before, after = Wording(first_page), Wording(final_page)
+
+    def mask(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: mask(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [mask(item) for item in value]
+        is_removed = value is not None and str(value) in before and str(value) not in after
+        return MASK if is_removed else value
+
+    return mask(data)
 
 
 def shows(response: Response, text: str) -> bool:

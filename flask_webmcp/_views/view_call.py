@@ -16,7 +16,7 @@ from .._envelope import SUCCESSES, failure, invalid
 from .._integrations import wtforms
 from .._protocol import Envelope, Json
 from .._result import Result
-from .._schema import MASK, Output
+from .._schema import Output
 from .._text import plain_text
 from . import readers
 
@@ -133,21 +133,12 @@ class ViewCall(Call):
 
     def redacted(self, envelope: Envelope, response: Response) -> Envelope:
         """Mask the template's values that the page showed, and that it no longer shows."""
-        if not self._page_as_rendered or self._page_as_rendered == readers.html_of(response):
+        before = self._page_as_rendered
+        if not before or before == (after := readers.html_of(response)):
             return envelope
-        before = readers.Wording(self._page_as_rendered)
-        after = readers.Wording(readers.html_of(response))
-
-        def mask(value: Any) -> Any:
-            if isinstance(value, dict):
-                return {key: mask(item) for key, item in value.items()}
-            if isinstance(value, list):
-                return [mask(item) for item in value]
-            is_removed = value is not None and str(value) in before and str(value) not in after
-            return MASK if is_removed else value
-
-        quoted = ("data", "message", "messages", "error", "fields")
-        return cast(Envelope, {k: mask(v) if k in quoted else v for k, v in envelope.items()})
+        keys = ("data", "message", "messages", "error", "fields")
+        quoted = {key: value for key, value in envelope.items() if key in keys}
+        return cast(Envelope, {**envelope, **readers.mask_removed(quoted, before, after)})
 
     def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
         if self.outcome is not None and not self.crashed:

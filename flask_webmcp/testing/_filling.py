@@ -14,10 +14,17 @@ from contextlib import suppress
 from urllib.parse import urlencode, urljoin, urlsplit
 
 from .. import _protocol
-from .._html.controls import Control
+from .._html.constraints import (
+    FORMATS,
+    broken_constraint,
+    missing_value,
+    skips_constraints,
+    untypable,
+    values_in,
+)
+from .._html.controls import TEXT_TYPES, Control
 from .._html.forms import Form
 from .._html.values import (
-    COLOR,
     Values,
     crlf,
     position,
@@ -28,21 +35,11 @@ from .._html.values import (
 )
 from .._protocol import Json, NextRequest
 from .._schema import Rejected
+from ..declarative._patterns import matches
 from ..declarative._scan import find_form
 from ..declarative._submission import Kind, write_header
-from ._constraints import broken_constraint, missing_value
 
 _MAX_CHOICES_LISTED = 30
-_FORMATS = {
-    "color": "a colour as #rrggbb",
-    "date": "a date as YYYY-MM-DD",
-    "datetime-local": "a date and time as YYYY-MM-DDTHH:MM",
-    "month": "a month as YYYY-MM",
-    "number": "a number",
-    "range": "a number",
-    "time": "a time as HH:MM",
-    "week": "a week as YYYY-Www",
-}
 
 
 def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest:
@@ -112,19 +109,26 @@ def _broken_constraints(
     form: Form, button: Control | None, values: Values, given: Json
 ) -> Iterator[tuple[str, str]]:
     """Yield each name and its message. ``static/forms/constraints.js`` explains what is checked."""
-    button_skips = button is not None and button.has("formnovalidate")
-    if form.autosubmit and (button_skips or "novalidate" in form.element.attrs):
+    if form.autosubmit and skips_constraints(form, button):
         return
     for key, field in (form.groups if form.autosubmit else form.parameters).items():
         whole_field = [text for control in field for text in values[control]]
         for control in field:
             texts = whole_field if control.kind == "radio" else values[control]
             if form.autosubmit or key in given:
-                message = broken_constraint(control, texts)
+                message = broken_constraint(control, texts) or _broken_pattern(control, texts)
             else:
                 message = None if control.kind == "password" else missing_value(control, texts)
             if message:
                 yield key, message
+
+
+def _broken_pattern(control: Control, texts: list[str]) -> str | None:
+    if not (any(texts) and control.kind in TEXT_TYPES and control.has("pattern")):
+        return None
+    pattern = control.get("pattern")
+    fits = all(matches(pattern, value) for value in values_in(control, texts[0]))
+    return None if fits else f"Give text that matches {pattern}."
 
 
 class Refusal(Exception):
@@ -152,10 +156,7 @@ def texts_for(field: list[Control], value: object) -> list[str]:
     texts = [_to_text(item) for item in (_to_list(value) if kind == "array" else [value])]
     if control.kind in ("checkbox", "radio", "select"):
         return _to_choices(field, texts)
-    if control.kind in _FORMATS:
-        return [_to_formatted(control, texts[0])]
-    _check_text(control, texts[0])
-    return [sanitized(control, texts[0])]
+    return [_to_typed(control, texts[0])]
 
 
 def _to_boolean(value: object) -> bool:
@@ -193,26 +194,12 @@ def _to_choices(field: list[Control], texts: list[str]) -> list[str]:
     raise Refusal(f"Give one of: {listed}{', …' if len(allowed) > _MAX_CHOICES_LISTED else '.'}")
 
 
-def _check_text(control: Control, text: str) -> None:
-    if control.kind != "textarea" and re.search(r"[\r\n]", text):
-        raise Refusal("Give one line of text.")
-    # A browser counts UTF-16 code units, and counts a line break as one.
-    length = len(text.replace("\r\n", "\n").encode("utf-16-le")) // 2
-    most, least = control.get("maxlength").strip(), control.get("minlength").strip()
-    if most.isdecimal() and length > int(most):
-        raise Refusal(f"Give at most {int(most)} characters.")
-    if least.isdecimal() and 0 < length < int(least):
-        raise Refusal(f"Give at least {int(least)} characters.")
-
-
-def _to_formatted(control: Control, given: str) -> str:
+def _to_typed(control: Control, text: str) -> str:
     kind = control.kind
-    text = re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), given.strip())
-    is_clearing = not text and kind not in ("color", "range")
-    is_valid = COLOR.fullmatch(text) if kind == "color" else position(kind, text) is not None
-    if not (is_valid or is_clearing):
-        raise Refusal(f"Give {_FORMATS[kind]}.")
-
+    if kind in FORMATS:
+        text = re.sub(r"\d", lambda digit: str(unicodedata.decimal(digit[0])), text.strip())
+    if message := untypable(control, text):
+        raise Refusal(message)
     kept = sanitized(control, text)
     if kind == "range" and position(kind, kept) != position(kind, text):
         low, high, step = (control.get(name) for name in ("min", "max", "step"))

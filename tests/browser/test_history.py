@@ -54,7 +54,7 @@ def test_back_and_forward_agree_with_the_address(app, serve, history_browser, li
             assert (page.url, page.inner_text("#out")) == (site + address, text)
 
         def go(steps, address, text):
-            page.evaluate(f"history.go({steps})")
+            page.evaluate(f"setTimeout(() => history.go({steps}))")
             arrive_at(address, text)
 
         page.goto(f"{site}/search")

@@ -65,7 +65,8 @@ class Proxy:
         self.ids = []
 
     def __call__(self, environ, start_response):
-        if call_id := environ.get("HTTP_X_WEBMCP_CALL"):
+        only_prepares = environ["PATH_INFO"].startswith("/_webmcp/views/")
+        if (call_id := environ.get("HTTP_X_WEBMCP_CALL")) and not only_prepares:
             self.ids.append(call_id)
             if self.replies_to_lose:
                 self.replies_to_lose -= 1

@@ -1,6 +1,7 @@
 """A view runs as the app wrote it, or not at all, and ``confirm`` never comes before its guards."""
 
 import functools
+import inspect
 import logging
 
 import pytest
@@ -13,7 +14,7 @@ from pydantic import BaseModel
 from wtforms import IntegerField
 
 from flask_webmcp import expose, expose_endpoint
-from tests.guards import SHAPES, WITH_WRAPS, plain, without_wraps
+from tests.guards import SHAPES, WITH_WRAPS, copying_the_name, plain, without_wraps
 from tests.support import add_login, add_page, html
 
 IT = {"name": "it", "description": "Go."}
@@ -186,6 +187,34 @@ def test_decorators_of_an_endpoint_run_before_confirm_and_not_for_people(
     assert ran == ["ran", "asked", "asked", "ran"]
 
 
+@pytest.mark.parametrize("shape", WITH_WRAPS.values(), ids=WITH_WRAPS)
+@pytest.mark.parametrize("kind", ["endpoint", "around expose"])
+def test_one_shape_on_both_sides_of_the_gate_does_not_lead_past_it(
+    app, offer, tools, ran, shape, kind
+):
+    guard = shape(lambda: None)
+    view = guard(lambda: ran.append(1) or {})
+    if kind == "endpoint":
+        offer(view, effect="consequential", decorators=[guard])
+    else:
+        app.post("/it")(guard(expose(effect="consequential", **IT)(view)))
+    assert (tools.call("it")["status"], ran) == ("declined", [])
+    assert (tools.call("it", confirm=True)["status"], ran) == ("ok", [1])
+
+
+def test_a_decorator_of_an_endpoint_reads_the_views_marks_and_signature(offer, tools):
+    def view(id):
+        return {}
+
+    def guard(gate):
+        seen.append((gate.__name__, gate.role, str(inspect.signature(gate))))
+        return plain(check_member)(gate)
+
+    seen, view.role = [], "admin"
+    offer(view, "/it/<int:id>", decorators=[guard])
+    assert seen == [("view", "admin", "(id)")]
+
+
 @pytest.mark.parametrize("reply", [None, "", ("", 200), redirect("/")])
 def test_a_decorator_of_an_endpoint_that_skips_the_gate_skips_the_view(offer, tools, ran, reply):
     offer(lambda: ran.append(1), effect="consequential", decorators=[lambda gate: lambda: reply])
@@ -228,8 +257,15 @@ def test_a_classs_own_guard_runs_before_confirm(app, client, tools, ran, one_ins
 UNGUARDED = r"'confirm' function.* before the view's guards\. Write '@expose' directly above"
 
 
-@pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
-def test_confirm_above_a_guard_raises(app, client, shape):
+@pytest.mark.parametrize("shape", WITH_WRAPS.values(), ids=WITH_WRAPS)
+def test_confirm_above_a_guard_raises_at_once(shape):
+    mark = expose(effect="consequential", **IT, confirm=lambda: "Sure?")
+    with pytest.raises(TypeError, match=UNGUARDED):
+        mark(shape(check_member)(lambda: {}))
+
+
+@pytest.mark.parametrize("shape", [without_wraps, copying_the_name])
+def test_confirm_above_a_guard_without_wraps_raises_at_first_use(app, client, shape):
     @app.post("/it")
     @expose(effect="consequential", **IT, confirm=lambda: "Sure?")
     @shape(check_member)
@@ -380,3 +416,32 @@ def test_what_an_after_request_function_masks_stays_masked(app, offer, tools, vi
     offer(view, **options)
     answer = str(tools.call("it"))
     assert ("**********" in answer, CARD["number"] in answer) == (True, False)
+
+
+@pytest.mark.parametrize("position", ["above", "below", "endpoint"])
+@pytest.mark.parametrize(
+    ("change", "answer"),
+    [
+        (lambda page: "<p>Ann, this is for the committee only.", ("submitted", None)),
+        (lambda page: ("No.", {"Content-Type": "text/plain"}), ("submitted", None)),
+        (lambda page: page.replace(CARD["number"], "hidden"), ("submitted", None)),
+        (lambda page: " ".join(page.split()) + "<footer>", ("ok", CARD)),
+    ],
+    ids=["another page", "plain text", "masked", "only reformatted"],
+)
+def test_what_a_decorator_takes_out_of_the_page_is_withheld(
+    app, offer, tools, position, change, answer
+):
+    def guard(view):
+        return functools.wraps(view)(lambda: change(view()))
+
+    def view():
+        return html("{{ holder }}\n\n{{ number }}", **CARD)
+
+    mark = expose(effect="read_only", **IT, returns=Card)
+    if position == "endpoint":
+        offer(guard(view), returns=Card)
+    else:
+        app.get("/it")(guard(mark(view)) if position == "above" else mark(guard(view)))
+    got = tools.call("it")
+    assert (got["status"], got.get("data")) == answer

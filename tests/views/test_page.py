@@ -385,8 +385,9 @@ def test_a_value_that_the_markup_does_not_state_is_asked_for(
     edit(form_with(control) + SCRIPT, edit=edit_option)
     answer = tools.call("it", {"title": "New"})
     assert (answer["status"], list(answer["fields"]), posted) == ("invalid_input", ["body"], [])
-    assert tools.call("it", {"title": "New", "body": "published"})["status"] == "ok"
-    assert posted == [{"title": ["New"], "body": ["published"]}]
+    body = "#ff0000" if "color" in control else "published"
+    assert tools.call("it", {"title": "New", "body": body})["status"] == "ok"
+    assert posted == [{"title": ["New"], "body": [body]}]
 
 
 @pytest.mark.parametrize(
@@ -397,7 +398,10 @@ def test_a_value_that_the_markup_does_not_state_is_asked_for(
         "<input type=radio name=body value=draft>",
     ],
 )
-@pytest.mark.parametrize(("script", "status"), [("", "ok"), (SCRIPT, "invalid_input")])
+@pytest.mark.parametrize(
+    ("script", "status"),
+    [("", "ok"), (SCRIPT, "invalid_input"), ("<b onclick=fill()>", "invalid_input")],
+)
 def test_a_blank_is_in_doubt_in_an_edit_whose_page_has_a_script(
     edit, tools, control, script, status
 ):
@@ -421,6 +425,77 @@ def test_an_editors_hidden_field_is_asked_for_and_a_filled_one_is_the_pages(edit
     assert list(tools.call("it", {"body": "Text", "version": "8"})["fields"]) == ["version"]
     tools.call("it", {"body": "Text"})
     assert (posted[0]["body"], posted[0]["version"]) == (["Text"], ["7"])
+
+
+class Row(BaseModel):
+    id: int
+    title: str
+    body: str = ""
+
+
+def rows(*ids):
+    row = "<input type=hidden name=id value={0}><input name=body value='Of {0}'>"
+    return "".join(form_with(row.format(id)) for id in ids)
+
+
+@pytest.mark.parametrize("page", [rows(1), rows(1, 2), rows(1, 2) + SCRIPT])
+def test_a_hidden_id_chooses_among_the_pages_forms_and_names_no_other(edit, posted, tools, page):
+    edit(page, Row)
+    answer = tools.call("it", {"id": 3, "title": "New"})
+    assert (list(answer["fields"]), posted) == (["id"], [])
+    tools.call("it", {"id": 1, "title": "New"})
+    assert posted == [{"id": ["1"], "title": ["New"], "body": ["Of 1"]}]
+
+
+def test_an_id_that_a_script_may_set_takes_no_value_of_another_record(edit, posted, tools):
+    edit(rows(1) + SCRIPT, Row)
+    assert (list(tools.call("it", {"id": 3, "title": "New"})["fields"]), posted) == (["body"], [])
+    tools.call("it", {"id": 3, "title": "New", "body": "Of 3"})
+    assert posted == [{"id": ["3"], "title": ["New"], "body": ["Of 3"]}]
+
+
+def test_an_editors_text_is_replaced_by_itself(edit, posted, tools):
+    edit(form_with("<input type=hidden name=body value='<p>Old</p>'>") + SCRIPT)
+    tools.call("it", {"body": "<p>New</p>"})
+    assert posted == [{"title": ["Old"], "body": ["<p>New</p>"]}]
+
+
+@pytest.mark.parametrize(
+    ("button", "status"),
+    [("<button name=delete>", "forbidden"), ("<button name=save>", "ok"), ("<button>", "ok")],
+)
+def test_a_button_in_place_of_the_classs_own_is_not_pressed(edit, posted, tools, button, status):
+    class Caption(FlaskForm):
+        title, save = w.StringField(), w.SubmitField()
+
+    edit(form_with(button + "Go</button>"), Caption)
+    assert (tools.call("it", {"title": "New"})["status"], bool(posted)) == (status, status == "ok")
+
+
+@pytest.mark.parametrize(
+    ("control", "body", "message", "is_sent_without_validation"),
+    [
+        ("<input name=body required value=Old>", "", "it is required", True),
+        ("<input name=body required>", None, "it is required", True),
+        ("<input name=body type=number max=50>", 500, "at most 50", True),
+        ("<input name=body type=email>", "ann", "an email address", True),
+        ("<input name=body maxlength=3>", "Long", "at most 3 characters", False),
+        ("<input name=body>", "Two\nlines", "one line", False),
+        ("<input name=body type=color value=#ff0000>", "red", "#rrggbb", False),
+        ("<input name=body type=date>", "Friday", "YYYY-MM-DD", False),
+        ("<input name=body type=radio value=s checked>", "", "clear it", False),
+    ],
+)
+@pytest.mark.parametrize("novalidate", ["", "novalidate"])
+def test_what_a_browser_would_not_send_is_refused(
+    edit, posted, tools, control, body, message, is_sent_without_validation, novalidate
+):
+    edit(form_with(control, f"<form method=post {novalidate}>"))
+    answer = tools.call("it", {"title": "New", "body": body})
+    if novalidate and is_sent_without_validation:
+        assert answer["status"] == "ok"
+    else:
+        assert (message in answer["fields"]["body"], posted) == (True, [])
 
 
 def test_a_value_that_only_the_views_form_has_is_asked_for(edit, tools):

@@ -32,7 +32,8 @@ export function rowList(rows, words) {
 function valueView(value, words) {
   // Our own words are in italics, so that they differ from a text that says the same.
   if (typeof value === "boolean") return [element("i", {}, value ? words.yes : words.no)];
-  if (value === null || value === undefined || value === "") return [element("i", {}, words.empty)];
+  const isEmpty = Array.isArray(value) ? !value.length : (value ?? "") === "";
+  if (isEmpty) return [element("i", {}, words.empty)];
 
   // In a list or an object, JSON's quotes show where each item ends.
   const text = typeof value === "string" ? value : JSON.stringify(value, null, 1).replace(/\n */g, " ");

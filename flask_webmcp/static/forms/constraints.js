@@ -1,7 +1,7 @@
 // Checks a filled form against its HTML constraints, such as `required`, `pattern` and `max`.
 //
 // The browser decides what is valid. The messages are ours, because the browser's are written for a
-// person and in their language. ToolClient has the same ones, in testing/_constraints.py.
+// person and in their language. ToolClient has the same ones, in _html/constraints.py.
 
 import { controlsOf, fieldsOf } from "./fields.js";
 import { hasAutosubmit, settingOf, submitButtonOf } from "./form.js";

@@ -1,6 +1,7 @@
 """Check a field's value against its HTML constraints, such as ``required`` and ``max``.
 
 In a page the browser does this, and ``static/forms/constraints.js`` has the same messages.
+``pattern`` is left out, since only the ``declarative`` extra can read one.
 """
 
 from __future__ import annotations
@@ -10,13 +11,23 @@ from fractions import Fraction
 
 from pydantic_core import Url, ValidationError
 
-from .._html.controls import TEXT_TYPES, Control
-from .._html.values import ORDERED_KINDS, first_step_of, position, step_of
-from ..declarative._patterns import matches
+from .controls import TEXT_TYPES, Control
+from .forms import Form
+from .values import COLOR, ORDERED_KINDS, first_step_of, position, step_of
 
 _HOST_LABEL = r"(?!-)(?:[^\W_]|-){1,63}(?<!-)"
 _EMAIL = re.compile(rf"[a-zA-Z0-9.!#$%&'*+/=?^_`{{|}}~-]+@{_HOST_LABEL}(?:\.{_HOST_LABEL})*")
 _NEVER_MISSING = ("button", "color", "fieldset", "hidden", "image", "output", "range", "reset")
+FORMATS = {
+    "color": "a colour as #rrggbb",
+    "date": "a date as YYYY-MM-DD",
+    "datetime-local": "a date and time as YYYY-MM-DDTHH:MM",
+    "month": "a month as YYYY-MM",
+    "number": "a number",
+    "range": "a number",
+    "time": "a time as HH:MM",
+    "week": "a week as YYYY-Www",
+}
 _STEP_UNITS = {
     "date": " days",
     "datetime-local": " seconds",
@@ -26,6 +37,29 @@ _STEP_UNITS = {
 }
 #: Chromium forgives this part of a step, so that 0.1 + 0.2 is on a step of 0.1.
 _STEP_TOLERANCE = Fraction(1, 2**24)
+
+
+def untypable(control: Control, text: str) -> str | None:
+    """Return a message if a person could not even put this text into the control."""
+    kind = control.kind
+    if kind in FORMATS:
+        is_clearing = not text and kind not in ("color", "range")
+        is_valid = COLOR.fullmatch(text) if kind == "color" else position(kind, text) is not None
+        return None if is_valid or is_clearing else f"Give {FORMATS[kind]}."
+    if kind != "textarea" and re.search(r"[\r\n]", text):
+        return "Give one line of text."
+    # A browser counts UTF-16 code units, and counts a line break as one.
+    length = len(text.replace("\r\n", "\n").encode("utf-16-le")) // 2
+    most, least = control.get("maxlength").strip(), control.get("minlength").strip()
+    if most.isdecimal() and length > int(most):
+        return f"Give at most {int(most)} characters."
+    if least.isdecimal() and 0 < length < int(least):
+        return f"Give at least {int(least)} characters."
+    return None
+
+
+def skips_constraints(form: Form, button: Control | None) -> bool:
+    return "novalidate" in form.element.attrs or bool(button and button.has("formnovalidate"))
 
 
 def missing_value(control: Control, texts: list[str]) -> str | None:
@@ -52,15 +86,15 @@ def broken_constraint(control: Control, texts: list[str]) -> str | None:
     return None
 
 
+def values_in(control: Control, text: str) -> list[str]:
+    return text.split(",") if control.kind == "email" and control.has("multiple") else [text]
+
+
 def _check_text(control: Control, text: str) -> str | None:
-    parts = text.split(",") if control.kind == "email" and control.has("multiple") else [text]
-    if control.kind == "email" and not all(map(_EMAIL.fullmatch, parts)):
+    if control.kind == "email" and not all(map(_EMAIL.fullmatch, values_in(control, text))):
         return "Give an email address."
     if control.kind == "url" and not _is_url(text):
         return "Give a full URL."
-    pattern = control.get("pattern")
-    if control.has("pattern") and not all(matches(pattern, part) for part in parts):
-        return f"Give text that matches {pattern}."
     return None
 
 
