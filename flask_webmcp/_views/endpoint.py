@@ -64,6 +64,8 @@ def _guarded_gate(
     view: Callable[..., Any], name: str, decorators: list[Callable[..., Any]]
 ) -> Callable[..., Any] | None:
     """The gate behind these decorators, which may read the view's name and attributes from it."""
+    if not decorators:
+        return None
 
     def gate(*args: Any, **url_values: Any) -> Response:
         call = current_call()
@@ -83,4 +85,4 @@ def _guarded_gate(
                 " The app's hooks look at the view itself, so apply it to the view."
             )
         guarded = wrapper
-    return guarded if decorators else None
+    return guarded

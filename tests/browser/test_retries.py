@@ -102,7 +102,9 @@ def test_a_retry_after_signing_in_again(app, shop, serve, page, agent, kind):
     assert (refusal["status"], refusal["retryable"]) == ("unauthenticated", False)
     assert "An earlier try may have taken effect" in refusal["error"]
     page.goto(site)
-    assert agent.call("buy", TEA)["status"] == "unauthenticated"
+    # The view's guard stands after the gate, which finds the id taken by another user.
+    expected = "unauthenticated" if kind == "function" else "unknown_outcome"
+    assert agent.call("buy", TEA)["status"] == expected
 
     page.goto(f"{site}/login?as=ann")
     assert (agent.call("buy", TEA)["status"], shop.sold) == ("ok", ["tea"])
