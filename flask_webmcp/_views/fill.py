@@ -137,7 +137,7 @@ class _Filler:
             self._values |= {control: [] for control in free} | {first: texts}
 
     def _is_locked(self, control: Control, entry: Entry) -> bool:
-        if control.kind == "hidden" and control.value:
+        if control.kind == "hidden" and control.value and not control.disabled:
             # A person changes it only through a script, and never to reach another row's record.
             is_listed = entry.path[0] not in self._shape.unlisted
             return self._is_row or not (is_listed and self._has_scripts)

@@ -454,6 +454,11 @@ def test_an_id_that_a_script_may_set_takes_no_value_of_another_record(edit, post
     assert posted == [{"id": ["3"], "title": ["New"], "body": ["Of 3"]}]
 
 
+def test_a_disabled_hidden_input_takes_no_value(edit, posted, tools):
+    edit(form_with("<input type=hidden name=body value='<p>Old</p>' disabled>") + SCRIPT)
+    assert (list(tools.call("it", {"body": "New"})["fields"]), posted) == (["body"], [])
+
+
 def test_an_editors_text_is_replaced_by_itself(edit, posted, tools):
     edit(form_with("<input type=hidden name=body value='<p>Old</p>'>") + SCRIPT)
     tools.call("it", {"body": "<p>New</p>"})
