@@ -34,11 +34,10 @@ def skipped_decorator(function: Callable[..., Any], ours: Callable[..., Any]) ->
     """
     names = written_decorators(function)
     is_ours = [_means(name, function, ours) for name in names]
-    # These know a view by its name. Besides, a guard still applies if it misses an exemption.
     others = [
         name
         for name, own in zip(names, is_ours, strict=True)
-        if not own and not name.endswith(".exempt")
+        if not own and not _is_exemption(name)
     ]
     if not any(is_ours):
         # The app applies ours through a function of its own, which may be any of these.
@@ -48,6 +47,14 @@ def skipped_decorator(function: Callable[..., Any], ours: Callable[..., Any]) ->
         return above[0]
     has_trace = vars(function) or hasattr(function, "__wrapped__")
     return others[0] if others and not has_trace else None
+
+
+def may_be_remembered(function: Callable[..., Any], ours: Callable[..., Any]) -> bool:
+    """Whether a decorator below ``ours`` gave its function back, and so may know it by identity."""
+    names = written_decorators(function)
+    own = [place for place, name in enumerate(names) if _means(name, function, ours)]
+    below = [name for name in names[own[-1] + 1 :] if not _is_exemption(name)] if own else []
+    return len(below) > _count_wrappers(function)
 
 
 def is_undecorated(function: Any) -> bool:
@@ -83,6 +90,11 @@ def _means(name: str, function: Callable[..., Any], decorator: Callable[..., Any
         return name.rpartition(".")[2] == decorator.__name__
     named = functools.reduce(lambda owner, part: getattr(owner, part, None), rest, module[first])
     return (named.func if isinstance(named, functools.partial) else named) is decorator
+
+
+def _is_exemption(name: str) -> bool:
+    """These know a view by its name. Besides, a guard still applies if it misses an exemption."""
+    return name.endswith(".exempt")
 
 
 def _count_wrappers(function: Any) -> int:

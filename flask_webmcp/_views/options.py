@@ -17,7 +17,7 @@ from .._definition import Definition, Scope, define
 from .._protocol import Effect
 from .._registry import registry_of
 from .._settings import require_package
-from .._source import is_undecorated, name_after
+from .._source import is_undecorated, may_be_remembered, name_after
 from .form_part import FormPart
 from .parts import ModelPart, Part, is_described
 from .readers import ModelReader
@@ -156,7 +156,8 @@ def expose(
             check_selector(text, tool.name)
         # A route below this decorator has registered the view as it is, so that is marked too.
         _leave_mark(view, options)
-        if isinstance(view, type):
+        # A hook that looks the view up would miss our wrapper, so the gate then stands outside.
+        if isinstance(view, type) or may_be_remembered(view, expose):
             return view
         return cast(V, _leave_mark(_behind_gate(view, tool), replace(options, has_gate=True)))
 

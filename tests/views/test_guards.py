@@ -222,6 +222,43 @@ def test_a_decorator_of_an_endpoint_that_skips_the_gate_skips_the_view(offer, to
     assert ran == []
 
 
+def test_a_hook_still_finds_a_view_that_a_decorator_below_expose_remembers(app, client, tools, ran):
+    for_members = set()
+
+    def remember(view):
+        for_members.add(view)
+        return view
+
+    @app.before_request
+    def guard():
+        if app.view_functions[request.endpoint] in for_members:
+            check_member()
+
+    @app.post("/bare")
+    @expose(effect="write", name="twin", description="Go.")
+    @expose(effect="consequential", name="bare", description="Go.")
+    @remember
+    def bare():
+        return ran.append("bare") or {}
+
+    @app.post("/wrapped")
+    @expose(effect="consequential", name="wrapped", description="Go.")
+    @remember
+    @plain(lambda: None)
+    def wrapped():
+        return ran.append("wrapped") or {}
+
+    names = ["bare", "wrapped"]
+    assert [client.post(f"/{name}").status_code for name in names] == [403, 403]
+    assert [tools.call(name, confirm=True)["status"] for name in names] == ["forbidden"] * 2
+    join(client)
+    assert ([tools.call(name)["status"] for name in names], ran) == (["declined"] * 2, [])
+    assert ([tools.call(name, confirm=True)["status"] for name in names], ran) == (
+        ["ok"] * 2,
+        names,
+    )
+
+
 def test_a_decorator_of_an_endpoint_that_only_marks_is_refused(offer):
     with pytest.raises(TypeError, match="only marks a function"):
         offer(lambda: {}, decorators=[lambda view: setattr(view, "admin_only", True) or view])
