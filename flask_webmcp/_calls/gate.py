@@ -54,8 +54,9 @@ def check_offered(call: Call) -> None:
     headers, effect = call.request.headers, call.tool.effect
     if call.request.environ.get(_protocol.EFFECT_KEY, effect) != effect:
         raise Answered(failure("conflict", _OUTDATED, _page={"effect": effect}))
-    if call.writes and (user := headers.get(_protocol.USER)) and user != flask_login.user_tag():
-        if call.is_view and not flask_login.user_tag():
+    shown_user = headers.get(_protocol.USER) if call.writes else None
+    if shown_user and shown_user != (user := flask_login.user_tag()):
+        if call.is_view and not user:
             # The view's own guard would say so, but it may stand after the gate.
             raise Answered(failure("unauthenticated", login_url=login.login_url()))
         raise Answered(failure("conflict", _OTHER_USER, _page={"reload": True}))

@@ -100,7 +100,7 @@ class ExposedCall(GuardedRequest):
         super().note_reply(reply)
         if self.options.returns is not None and self._template_output:
             is_html = reply.mimetype == "text/html"
-            text = readers.html_of(reply) if is_html else readers.plain_data(reply)
+            text = self._page_as_rendered if is_html else readers.plain_data(reply)
             self._other_page = None if text is None or self._template_output in text else text
 
     def read(self, response: Response) -> Envelope:
