@@ -196,3 +196,19 @@ def test_an_app_that_checks_every_posts_token_by_hand(app, article, serve, page,
     app.before_request(app.extensions["csrf"].protect)
     page.goto(serve(app))
     assert agent.call("edit", {"title": "New"})["status"] == "ok"
+
+
+def test_the_dialog_says_that_a_list_is_empty(app, serve, page, agent):
+    class Tags(BaseModel):
+        tags: list[str]
+
+    @app.post("/tags")
+    @expose(effect="consequential", json=Tags, description="Replace the tags.")
+    def set_tags():
+        return "", 204
+
+    page.goto(serve(app))
+    call = agent.start("set_tags", {"tags": []})
+    expect(page.locator("dialog dd")).to_have_text("(empty)")
+    page.click("dialog button[value=confirm]")
+    assert agent.finish(call)["status"] == "ok"

@@ -51,9 +51,10 @@ def add_shop(app, shop, kind="function", effect="write", decorators=(), **option
         def view():
             return {"number": sell(request.json["item"])}
 
-        for decorator in decorators:
+        mark = expose(json=Item, **options)
+        for decorator in [mark, *decorators] if kind == "guarded view" else [*decorators, mark]:
             view = decorator(view)
-        app.post("/buy")(expose(json=Item, **options)(view))
+        app.post("/buy")(view)
 
 
 class Proxy:
@@ -89,7 +90,7 @@ def wait_until(page, condition):
     raise AssertionError("The condition did not come true.")
 
 
-@pytest.mark.parametrize("kind", ["function", "view"])
+@pytest.mark.parametrize("kind", ["function", "guarded view", "view"])
 def test_a_retry_after_signing_in_again(app, shop, serve, page, agent, kind):
     add_login(app)
     add_shop(app, shop, kind, decorators=[login_required])
@@ -102,8 +103,8 @@ def test_a_retry_after_signing_in_again(app, shop, serve, page, agent, kind):
     assert (refusal["status"], refusal["retryable"]) == ("unauthenticated", False)
     assert "An earlier try may have taken effect" in refusal["error"]
     page.goto(site)
-    # The view's guard stands after the gate, which finds the id taken by another user.
-    expected = "unauthenticated" if kind == "function" else "unknown_outcome"
+    # A guard below @expose stands after the gate, which finds the id taken by another user.
+    expected = "unknown_outcome" if kind == "view" else "unauthenticated"
     assert agent.call("buy", TEA)["status"] == expected
 
     page.goto(f"{site}/login?as=ann")
