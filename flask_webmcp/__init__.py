@@ -4,13 +4,14 @@ from ._calls.respond import tool_called
 from ._extension import WebMCP
 from ._function import tool
 from ._result import Fragment, InvalidInput, Result, Unavailable
-from ._views import expose, expose_endpoint, set_result
+from ._views import Unshown, expose, expose_endpoint, set_result
 
 __all__ = [
     "Fragment",
     "InvalidInput",
     "Result",
     "Unavailable",
+    "Unshown",
     "WebMCP",
     "expose",
     "expose_endpoint",

@@ -15,6 +15,9 @@ _CUT_KEYS = ("data", "input", "message", "messages", "error", "fields")
 _URL_KEYS = ("location", "login_url")
 _ROOM_FOR_NOTES = 200
 _MAX_PATH = 30
+#: How long a write's echo of its input may be, and how much it has of each text if that is longer.
+_MAX_ECHO = 1500
+_MAX_ECHOED_TEXT = 200
 
 
 class _Failure(NamedTuple):
@@ -97,6 +100,29 @@ def _exact(value: Any) -> Any:
     return str(value) if isinstance(value, int) and abs(value) > _LARGEST_EXACT else value
 
 
+def with_brief_input(envelope: Envelope) -> Envelope:
+    """Cut a write's echo of long input short. The agent has just sent it, and needs no copy."""
+    if size_of(envelope["input"]) <= _MAX_ECHO:
+        return envelope
+    input = _with_brief_texts(envelope["input"])
+    if size_of(input) <= _MAX_ECHO:
+        return {**envelope, "input": input}
+    # A recorded answer has the note already.
+    note = "Cut short for length: input."
+    message = f"{envelope.get('message', '').removesuffix(note).rstrip()} {note}".lstrip()
+    return {**envelope, "input": _cut(input, _MAX_ECHO, ())[0] or {}, "message": message}
+
+
+def _with_brief_texts(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_brief_texts(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_with_brief_texts(item) for item in value]
+    if isinstance(value, str) and len(value) > 2 * _MAX_ECHOED_TEXT:
+        return f"{value[:_MAX_ECHOED_TEXT]}… [all {len(value)} characters were received]"
+    return value
+
+
 def shorten(whole: Envelope, limit: int) -> Envelope:
     """Make what the agent reads of an envelope fit into ``limit`` characters.
 
@@ -104,10 +130,10 @@ def shorten(whole: Envelope, limit: int) -> Envelope:
     is cut becomes ``partial``. Every other status says something that cutting does not change.
     """
     envelope: Json = dict(whole)
-    total = _size({key: value for key, value in envelope.items() if key != "_page"})
+    total = length_of(whole)
     if total <= limit:
         return whole
-    sizes = {key: _size(envelope[key]) for key in (*_CUT_KEYS, *_URL_KEYS) if key in envelope}
+    sizes = {key: size_of(envelope[key]) for key in (*_CUT_KEYS, *_URL_KEYS) if key in envelope}
     room = limit - _ROOM_FOR_NOTES - (total - sum(sizes.values()))
 
     shortened, notes = dict(envelope), {}
@@ -140,24 +166,34 @@ def _cut(data: Any, room: int, path: tuple[str, ...]) -> tuple[Any, str]:
     """The part of ``data`` that fits into ``room``, and a clause that says which part it is."""
     where = f" of {'.'.join(path)[:_MAX_PATH]}" if path else ""
     if isinstance(data, list) and room >= 2:
-        count = bisect_right(list(accumulate(_size(item) + 1 for item in data[:room])), room - 1)
+        count = bisect_right(list(accumulate(size_of(item) + 1 for item in data[:room])), room - 1)
         return data[:count], f"it has the first {count} of {len(data)} items{where}"
     if isinstance(data, str) and room >= 2:
-        count = bisect_right(range(1, room), room, key=lambda end: _size(data[:end]))
+        count = characters_within(data, room)
         return data[:count], f"it has the first {count} of {len(data)} characters{where}"
     if isinstance(data, dict) and data:
-        sizes = {key: _size(value) for key, value in data.items()}
+        sizes = {key: size_of(value) for key, value in data.items()}
         largest = max(sizes, key=sizes.__getitem__)
-        others = _size(data) - sizes[largest]
+        others = size_of(data) - sizes[largest]
         kept, clause = _cut(data[largest], room - others, (*path, largest))
         if kept is not None:
             return {**data, largest: kept}, clause
-        ends = accumulate(_size(key) + size + 2 for key, size in sizes.items())
+        ends = accumulate(size_of(key) + size + 2 for key, size in sizes.items())
         if count := bisect_right(list(ends), room - 1):
             kept = dict(list(data.items())[:count])
             return kept, f"it has the first {count} of {len(data)} entries{where}"
     return None, "its data is left out"
 
 
-def _size(value: Any) -> int:
+def characters_within(text: str, room: int) -> int:
+    """How much of a text fits into ``room`` characters of JSON."""
+    return bisect_right(range(1, room), room, key=lambda end: size_of(text[:end]))
+
+
+def length_of(envelope: Envelope) -> int:
+    """How many characters the agent reads."""
+    return size_of({key: value for key, value in envelope.items() if key != "_page"})
+
+
+def size_of(value: Any) -> int:
     return len(encode(value).decode())

@@ -196,6 +196,11 @@ class Envelope(TypedDict, total=False):
     fields: dict[str, str]
     login_url: str
     retry_after: int
+    #: The whole input of the call that gives more of this answer.
+    next: Json
+    #: Whether this is the answer of an earlier try of the same write, and when that was given.
+    repeated: bool
+    first_answered: str
     _page: Instructions
 
 

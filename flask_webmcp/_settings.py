@@ -21,6 +21,10 @@ DEFAULTS: dict[str, Any] = {
     "WEBMCP_ORIGIN_TRIAL_TOKEN": None,
     # The status that each flash category stands for.
     "WEBMCP_FLASH_STATUSES": None,
+    # The endpoint or the URL at which people sign in. None is Flask-Login's.
+    "WEBMCP_LOGIN_VIEW": None,
+    # A function that gives the user's id. None asks Flask-Login, or else the session.
+    "WEBMCP_USER": None,
     "WEBMCP_MAX_INPUT_BYTES": 1_000_000,
     "WEBMCP_MAX_OUTPUT_CHARS": 20_000,
     # The model that the inspector and the evaluation ask, at an OpenAI-compatible API.
@@ -29,7 +33,7 @@ DEFAULTS: dict[str, Any] = {
     "WEBMCP_MODEL_KEY": None,
 }
 _SWITCHES = ("WEBMCP_ENABLED", "WEBMCP_DECLARATIVE_FORMS", "WEBMCP_INSPECTOR")
-_FLASH_STATUSES = sorted(STATUSES - {"declined"})
+FLASH_STATUSES = sorted(STATUSES - {"declined"})
 _LIMITS = ("WEBMCP_MAX_INPUT_BYTES", "WEBMCP_MAX_OUTPUT_CHARS")
 
 
@@ -44,14 +48,21 @@ def apply_defaults(app: Flask) -> None:
             )
         if key in _LIMITS and not (isinstance(value, int) and value > 0):
             raise ValueError(f"'{key}' is {value!r}. Set it to a positive integer.")
-    statuses = app.config["WEBMCP_FLASH_STATUSES"] or {}
-    if not isinstance(statuses, Mapping) or not all(
-        s in _FLASH_STATUSES for s in statuses.values()
-    ):
+    if not maps_to_statuses(statuses := app.config["WEBMCP_FLASH_STATUSES"] or {}):
         raise ValueError(
             f"'WEBMCP_FLASH_STATUSES' is {statuses!r}. Set it to a dict from flash categories to"
-            f" these statuses: {', '.join(_FLASH_STATUSES)}."
+            f" these statuses: {', '.join(FLASH_STATUSES)}."
         )
+    if not isinstance(view := app.config["WEBMCP_LOGIN_VIEW"], str | None):
+        raise ValueError(f"'WEBMCP_LOGIN_VIEW' is {view!r}. Set it to an endpoint or a URL.")
+    if not ((user := app.config["WEBMCP_USER"]) is None or callable(user)):
+        raise ValueError(
+            f"'WEBMCP_USER' is {user!r}. Set it to a function that gives the user's id, or None."
+        )
+
+
+def maps_to_statuses(value: object) -> bool:
+    return isinstance(value, Mapping) and all(each in FLASH_STATUSES for each in value.values())
 
 
 def inspector_on(app: Flask) -> bool:

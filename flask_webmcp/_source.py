@@ -68,6 +68,12 @@ def is_undecorated(function: Any) -> bool:
     return not is_renamed and (not is_nested or bool(written_decorators(function)))
 
 
+def names_in(function: Callable[..., Any]) -> set[str]:
+    """The globals and attributes that a function's own code mentions. This is only ever a hint."""
+    code = getattr(inspect.unwrap(function), "__code__", None)
+    return set(code.co_names if code else ())
+
+
 def name_after(original: Callable[..., Any], ours: Callable[..., Any]) -> None:
     """Give our function the name and the marks of the app's, but no way to call that.
 

@@ -15,7 +15,6 @@ type PageOrders = Instructions & { settled?: boolean; leave?: () => void };
 type Reply = Omit<Envelope, "_page"> & {
   _page?: PageOrders;
   _onAnswered?: () => void;
-  repeated?: boolean;
   stale?: boolean;
 };
 

@@ -112,5 +112,8 @@ interface Envelope {
   fields?: Record<string, string>;
   login_url?: string;
   retry_after?: number;
+  next?: Record<string, any>;
+  repeated?: boolean;
+  first_answered?: string;
   _page?: Instructions;
 }

@@ -6,9 +6,10 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import redis
 
@@ -53,11 +54,11 @@ def free_port():
 
 
 @contextmanager
-def redis_server(directory):
+def redis_server(directory, *options):
     port = free_port()
     command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with (
-        running(command, cwd=directory, stdout=subprocess.DEVNULL) as process,
+        running([*command, *options], cwd=directory, stdout=subprocess.DEVNULL) as process,
         redis.Redis("127.0.0.1", port) as client,
     ):
         for _ in range(500):
@@ -67,6 +68,26 @@ def redis_server(directory):
             except redis.ConnectionError:
                 time.sleep(0.02)
         yield SimpleNamespace(url=f"redis://127.0.0.1:{port}/0", client=client, process=process)
+
+
+@contextmanager
+def redis_cluster(directory, size):
+    """Give the nodes of a cluster, which share its slots equally."""
+    with ExitStack() as stack:
+        nodes, bus_ports = [], [free_port() for _ in range(size)]
+        for number, bus_port in enumerate(bus_ports):
+            options = ["--cluster-enabled", "yes", "--cluster-config-file", f"{number}.conf"]
+            options += ["--cluster-port", str(bus_port), "--cluster-announce-ip", "127.0.0.1"]
+            nodes.append(node := stack.enter_context(redis_server(directory, *options)))
+            slots = number * 16384 // size, (number + 1) * 16384 // size - 1
+            node.client.execute_command("CLUSTER ADDSLOTSRANGE", *slots)
+            first_port = urlsplit(nodes[0].url).port
+            node.client.execute_command("CLUSTER MEET", "127.0.0.1", first_port, bus_ports[0])
+        deadline = time.monotonic() + 60
+        while any(node.client.cluster("INFO")["cluster_state"] != "ok" for node in nodes):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
+        yield nodes
 
 
 NGINX_CONFIG = """

@@ -1,6 +1,7 @@
 """Small pieces that the tests' apps share."""
 
 from pathlib import Path
+from unittest.mock import ANY
 
 from flask import render_template_string, request, send_from_directory
 from flask_login import LoginManager, UserMixin, login_user, logout_user
@@ -61,6 +62,11 @@ def post(client, name, input=None, *, id=None, approval=None, prefix="", headers
     marks = {key: value for key, value in marks.items() if value}
     url = f"{prefix}/_webmcp/tools/{name}"
     return client.post(url, json=input or {}, headers=marks | (headers or {}))
+
+
+def replayed(answer):
+    """What a repeat of a write gets, given the first answer."""
+    return answer | {"repeated": True, "first_answered": ANY}
 
 
 def by_name(tools):

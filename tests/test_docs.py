@@ -68,5 +68,5 @@ def test_the_reference_names_everything_public(app):
     ],
 )
 def test_each_public_name_has_its_parameters_and_an_example(public):
-    assert ":param " in public.__doc__
+    assert ":param " in public.__doc__ or not inspect.signature(public).parameters
     assert ".. code-block::" in public.__doc__

@@ -87,6 +87,8 @@ class Call:
         self.stage = Stage.ARRIVED
         #: The validated input, with secrets masked.
         self.input: Json | None = None
+        #: The tag of the user for whom a write reached the gate.
+        self.user: str | None = None
         #: The extension's own answer, given instead of running the app's code.
         self.early_answer: Envelope | None = None
         #: The answer that the app stated. It stands unless something fails afterwards.
@@ -112,6 +114,9 @@ class Call:
     def accept(self, input: Json) -> None:
         self.input = input
         self.advance(Stage.VALIDATED)
+
+    def note_user(self, tag: str) -> None:
+        self.user = tag
 
     def state_outcome(self, outcome: Envelope) -> None:
         self.outcome = outcome
@@ -179,8 +184,15 @@ class Call:
     def note_reply(self, reply: Response) -> None:
         """See a view's reply before the ``after_request`` functions can change it."""
 
+    def finish_reply(self, response: Response) -> None:
+        """Run the reply that those functions have left, if it is streamed."""
+
     def redacted(self, envelope: Envelope, response: Response) -> Envelope:
         """The envelope without what those functions have taken out of the reply."""
+        return envelope
+
+    def one_part(self, envelope: Envelope, response: Response) -> Envelope:
+        """The envelope with the part of its data that was asked for, and the way to the rest."""
         return envelope
 
     def may_quote(self, text: str, response: Response) -> bool:

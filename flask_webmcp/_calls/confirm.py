@@ -18,6 +18,7 @@ from .._protocol import Json, Question, Row
 from .._store import Store, StoreError
 from .._store.base import fingerprint, key_for
 from .call import Answered, Call
+from .user import visitor
 
 #: This is longer than the dialog waits for the person.
 SECONDS_VALID = 300
@@ -50,7 +51,7 @@ def labels_in(schema: Json) -> dict[str, str]:
 def issue(call: Call, store: Store, text: str | None, facts: Callable[[], object]) -> str:
     approval = secrets.token_urlsafe()
     key, issued_for = key_for("approval", approval), _bind(approval, text, facts())
-    store.put(key, issued_for, SECONDS_VALID)
+    store.put(key, issued_for, SECONDS_VALID, visitor())
 
     def follow_session() -> None:
         """An ``after_request`` function may have changed the session, and with it the user."""

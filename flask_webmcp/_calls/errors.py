@@ -124,7 +124,8 @@ def message_in(response: Response) -> str | None:
 
 
 def _by_code(call: Call, code: int, message: str | None, response: Response) -> Envelope:
-    status = _STATUS_BY_CODE.get(code)
+    is_outdated = code == 412 and "If-Match" in call.request.headers
+    status = "conflict" if is_outdated else _STATUS_BY_CODE.get(code)
     if status is None:
         # What an app says about a fault is often an exception's text.
         return broken(call, message if code < 500 else None)

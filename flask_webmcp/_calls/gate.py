@@ -13,12 +13,12 @@ from werkzeug.wsgi import get_content_length
 from .. import _protocol
 from .._definition import Definition
 from .._envelope import failure, invalid
-from .._integrations import flask_babel, flask_login
+from .._integrations import flask_babel
 from .._protocol import Envelope, Json
 from .._registry import registry_of
 from .._schema import Rejected, parse
-from .._store import StoreError
-from . import confirm, login
+from .._store import AllowanceSpent, StoreError
+from . import confirm, login, user
 from .call import Answered, Call, Stage
 from .once import Claim
 
@@ -28,6 +28,7 @@ _OTHER_USER = (
     "The person who is signed in has changed since the page was loaded, so nothing was done."
     " The page reloads. Check whose it is before calling again."
 )
+_STORED_TOO_MUCH = "This visitor has made too many calls, so nothing was done. Try again tomorrow."
 _STORE_DOWN = "The site cannot take this call now. Try again later with the same input."
 
 
@@ -54,9 +55,11 @@ def check_offered(call: Call) -> None:
     headers, effect = call.request.headers, call.tool.effect
     if call.request.environ.get(_protocol.EFFECT_KEY, effect) != effect:
         raise Answered(failure("conflict", _OUTDATED, _page={"effect": effect}))
-    shown_user = headers.get(_protocol.USER) if call.writes else None
-    if shown_user and shown_user != (user := flask_login.user_tag()):
-        if call.is_view and not user:
+    if not call.writes:
+        return
+    call.note_user(tag := user.user_tag())
+    if (headers.get(_protocol.USER) or tag) != tag:
+        if call.is_view and not tag:
             # The view's own guard would say so, but it may stand after the gate.
             raise Answered(failure("unauthenticated", login_url=login.login_url()))
         raise Answered(failure("conflict", _OTHER_USER, _page={"reload": True}))
@@ -84,23 +87,23 @@ def admit(call: Call, given: object) -> None:
 
 
 class Write:
-    """A call's entries in the store. Within ``with``, a store that is down ends the call."""
+    """A call's entries in the store. Within ``with``, a store that refuses ends the call."""
 
     def __init__(self, call: Call, given: object) -> None:
         self._call = call
         self._store = registry_of(call.app).store
         self._subject = [call.path, call.tool.name, given]
-        self._facts = [login.identity(call.session_before), self._subject]
+        self._facts = [user.approver(call.session_before), self._subject]
         # A client that sends no id cannot repeat one.
         call_id = call.request.headers.get(_protocol.CALL) or secrets.token_urlsafe()
-        self.claim = Claim(call, self._store, call_id, self._facts, self._next_facts)
+        self.claim = Claim(call, self._store, call_id, self._subject)
 
     def __enter__(self) -> Write:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if isinstance(error, StoreError):
-            raise store_is_down(self._call, error) from None
+            raise store_refused(self._call, error) from None
 
     def withdraw_if_declined(self) -> None:
         if declined := self._call.request.headers.get(_protocol.DECLINED):
@@ -125,11 +128,14 @@ class Write:
 
     def _next_facts(self) -> object:
         """The facts as a later request will find them, once this one has changed the session."""
-        return [login.identity(dict(session)), self._subject]
+        return [user.approver(dict(session)), self._subject]
 
 
-def store_is_down(call: Call, error: StoreError) -> Answered:
+def store_refused(call: Call, error: StoreError) -> Answered:
     name = call.tool.name
+    if isinstance(error, AllowanceSpent):
+        call.app.logger.warning("A visitor's share of the store is full, so %r did not run.", name)
+        return Answered(failure("rate_limited", _STORED_TOO_MUCH))
     call.app.logger.error("The call store is down, so %r did not run.", name, exc_info=error)
     return Answered(failure("unavailable", _STORE_DOWN))
 
@@ -145,11 +151,12 @@ def refuse_size(call: Call) -> Envelope | None:
     return invalid({"": f"The input is larger than {limit} bytes. Send less."})
 
 
-def read_json(request: Request) -> Json:
+def read_json(request: Request, name: str | None = None) -> Json:
+    """:param name: The parameter that the whole body is the value of, if there is one."""
     body = request.get_data()
     if not body and request.content_length:
         # Taking this for an empty input would run the function with its defaults.
         if not request.is_json:
             raise Rejected({"": "Send the input as application/json."})
         raise RuntimeError("The call's body is gone. Read it only with request.get_data().")
-    return parse(body)
+    return parse(body, name)

@@ -1,43 +1,24 @@
-"""Who is signed in, and where people sign in: by Flask-Login or by the app's own means."""
+"""Where people sign in: by ``WEBMCP_LOGIN_VIEW``, by Flask-Login, or by the view's name."""
 
 from __future__ import annotations
 
-import datetime
 import re
-from typing import Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit
 
-from flask import current_app, request, session
+from flask import current_app, request, session, url_for
 from werkzeug.exceptions import HTTPException
+from werkzeug.routing import BuildError
 
 from .._integrations import flask_login
-from .._protocol import Json, local_path
+from .._protocol import local_path
 
-#: Without Flask-Login's ``login_view``, a path or an endpoint with this ending is the login view.
+#: If the app names no login view, it is a path or an endpoint with this ending.
 _LOGIN = re.compile(r"(^|[/._-])(log|sign)[_-]?(in|on)(\.\w+)?/?$", re.IGNORECASE)
 
 
-def identity(stored: Json) -> list[Any]:
-    """What tells this user from another, given the session's content.
-
-    Without Flask-Login any entry of the session may name the user, so all of them count, except
-    the kinds that change by themselves. Stored fingerprints depend on this list's form.
-    """
-    if (user_id := flask_login.user_id()) is not None:
-        return [user_id]
-    entries = {
-        key: value
-        for key, value in stored.items()
-        if not key.startswith("_")
-        and "csrf" not in key.lower()
-        and not isinstance(value, float | datetime.date)
-    }
-    return [entries, request.headers.get("Authorization")]
-
-
 def login_url() -> str | None:
-    """Flask-Login's login view, leading back to the person's page."""
-    if (url := flask_login.login_url()) is None or (page := _persons_page()) is None:
+    """The login view, leading back to the person's page."""
+    if (url := url_of(_login_view())) is None or (page := _persons_page()) is None:
         return url
     return f"{url}{'&' if '?' in url else '?'}{urlencode({'next': page})}"
 
@@ -59,11 +40,26 @@ def leads_back(location: str) -> bool:
     return any(_is_this_call(url) for _, url in parse_qsl(urlsplit(location).query))
 
 
+def url_of(view: str | None) -> str | None:
+    """The URL of a view that is named by its endpoint or by its URL."""
+    if not view or view.startswith(("/", "http://", "https://")):
+        return view or None
+    try:
+        return url_for(view)
+    except BuildError:
+        return None
+
+
+def _login_view() -> str | None:
+    return current_app.config["WEBMCP_LOGIN_VIEW"] or flask_login.login_view()
+
+
 def _is_login_view(path: str) -> bool:
-    login_view, refresh_view = flask_login.login_url(), flask_login.refresh_url()
-    if any(url and urlsplit(url).path == path for url in (login_view, refresh_view)):
-        return True
-    return login_view is None and bool(_LOGIN.search(path) or _LOGIN.search(_endpoint_at(path)))
+    endpoint, paths = _endpoint_at(path), (path, path.removeprefix(request.script_root))
+    for view in filter(None, (_login_view(), flask_login.refresh_view())):
+        if view == endpoint or ((url := url_of(view)) and urlsplit(url).path in paths):
+            return True
+    return _login_view() is None and bool(_LOGIN.search(path) or _LOGIN.search(endpoint))
 
 
 def _endpoint_at(path: str) -> str:

@@ -6,11 +6,11 @@ The store holds one JSON object for each call id, with ``fingerprint`` and some 
     Of the user, the tool and the input.
 ``attempt``
     While the call runs, a random token by which the store knows its own claim.
-``envelope``
-    The answer, once there is one.
+``envelope``, ``answered``
+    The answer once there is one, without the call's input, and when it was given.
 ``next_fingerprint``
-    The fingerprint with the session as the call left it. Without Flask-Login the session stands
-    for the user, and a session on the server keeps its changes even when the reply is lost.
+    The fingerprint with the session as the call left it. The session may stand for the user, and a
+    session on the server keeps its changes even when the reply is lost.
 ``session``
     The keys that the call changed, a fingerprint of their values before, and their values after.
 """
@@ -20,8 +20,9 @@ from __future__ import annotations
 import hmac
 import json
 import secrets
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from copy import deepcopy
+from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -31,11 +32,12 @@ from flask.json.tag import TaggedJSONSerializer
 from werkzeug.wsgi import ClosingIterator
 
 from .. import _protocol
-from .._envelope import SUCCESSES, encode, failure
+from .._envelope import encode, failure
 from .._integrations.flask_internals import without_flashes
 from .._protocol import Envelope, Json
 from .._store import Store, StoreError
 from .._store.base import fingerprint, key_for
+from . import user
 from .call import Answered, Call, Stage
 
 SECONDS_KEPT = 24 * 60 * 60
@@ -45,36 +47,30 @@ _SESSION_FORMAT = TaggedJSONSerializer()
 
 
 def is_final(call: Call, envelope: Envelope) -> bool:
-    """Whether this is the known outcome of a write, so that a repeat must get it too."""
-    if not call.may_have_written or envelope["status"] == "unknown_outcome":
-        return False
-    # A function's refusal promises that nothing changed. A view may have written before refusing.
-    return envelope["status"] in SUCCESSES or (call.is_view and not envelope["retryable"])
+    """Whether this is the known outcome of a write, so that a repeat must get it too.
+
+    A refusal is one as well, since the app's code may have written before it refused.
+    """
+    return call.may_have_written and envelope["status"] != "unknown_outcome"
 
 
 class Claim:
-    """The right to run one call id. ``facts`` are the user, the tool and the input."""
+    """The right to run one call id. ``subject`` is the tool and the input."""
 
-    def __init__(
-        self,
-        call: Call,
-        store: Store,
-        call_id: str,
-        facts: object,
-        next_facts: Callable[[], object],
-    ) -> None:
+    def __init__(self, call: Call, store: Store, call_id: str, subject: object) -> None:
         self._call = call
         self._store = store
         self._call_id = call_id
         self._key = key_for("call", call_id)
-        self._next_facts = next_facts
-        self._record: Json = {"fingerprint": fingerprint(call_id, facts)}
+        self._subject = subject
+        self._visitor = user.visitor()
+        self._record: Json = {"fingerprint": self._sign(user.owner(call.session_before))}
         self._session_change: Json = {}
 
     def take(self) -> None:
         """Take the claim, or answer with what became of the request that took it."""
         pending = encode({**self._record, "attempt": secrets.token_urlsafe()})
-        self._replay(self._store.add(self._key, pending, SECONDS_KEPT))
+        self._replay(self._store.add(self._key, pending, SECONDS_KEPT, self._visitor))
         self._call.request.environ.get(_CLAIMS_KEY, []).append(self)
         self._call.when_answered(self._note_next_user)
         session_found = deepcopy(dict(session))
@@ -99,10 +95,9 @@ class Claim:
         envelope = call.envelope if code == call.code else None
         try:
             if envelope is not None and is_final(call, envelope):
-                self._store.put(self._key, encode(self._record_of(envelope)), SECONDS_KEPT)
-            elif not call.may_have_written or (
-                envelope and envelope["status"] != "unknown_outcome"
-            ):
+                record = encode(self._record_of(envelope))
+                self._store.put(self._key, record, SECONDS_KEPT, self._visitor)
+            elif not call.may_have_written:
                 self._store.take(self._key)
         except StoreError:
             call.app.logger.exception("The call of %r could not be recorded.", call.tool.name)
@@ -111,16 +106,16 @@ class Claim:
         if len(encode(envelope.get("_page"))) > self._call.app.config["WEBMCP_MAX_OUTPUT_CHARS"]:
             # Large fragments are not stored. A repeat shows the write by reloading the page.
             envelope = {**envelope, "_page": {"follow": {"reload": True}}}
-        change = self._session_change if envelope["status"] in SUCCESSES else {}
-        return {**self._record, "envelope": envelope, **change}
+        answer = {key: value for key, value in envelope.items() if key != "input"}
+        answered = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+        return {**self._record, "envelope": answer, "answered": answered, **self._session_change}
 
     def _replay(self, found: bytes | None) -> None:
         if found is None:
             return
         self._call.advance(Stage.RUNNING)
-        record, own = json.loads(found), self._record["fingerprint"]
-        owners = (record["fingerprint"], record.get("next_fingerprint", ""))
-        if "envelope" not in record or not any(hmac.compare_digest(own, one) for one in owners):
+        record = json.loads(found)
+        if "envelope" not in record or not self._is_own(record):
             raise Answered(failure("unknown_outcome"))
         change = record.get("session")
         if change and change["before"] == self._fingerprint_of(change["keys"], session):
@@ -128,10 +123,24 @@ class Claim:
             for key in change["keys"]:
                 session.pop(key, None)
             session.update(_SESSION_FORMAT.loads(change["after"]))
-        raise Answered(record["envelope"])
+        envelope: Envelope = record["envelope"] | {"repeated": True}
+        if "answered" in record:
+            envelope["first_answered"] = record["answered"]
+        raise Answered(envelope)
+
+    def _is_own(self, record: Json) -> bool:
+        own = self._record["fingerprint"]
+        if "answered" not in record:
+            # A record from before that key knows its user as an approval does.
+            own = self._sign(user.approver(self._call.session_before))
+        owners = (record["fingerprint"], record.get("next_fingerprint", ""))
+        return any(hmac.compare_digest(own, one) for one in owners)
 
     def _note_next_user(self) -> None:
-        self._record["next_fingerprint"] = fingerprint(self._call_id, self._next_facts())
+        self._record["next_fingerprint"] = self._sign(user.owner(dict(session)))
+
+    def _sign(self, who: object) -> str:
+        return fingerprint(self._call_id, [who, self._subject])
 
     def _changes(self, before: Json, after: Mapping[str, object]) -> Json:
         names = without_flashes({**before, **after})

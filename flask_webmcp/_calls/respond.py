@@ -9,11 +9,10 @@ from blinker import Namespace
 from flask import Flask, Response
 
 from .. import _protocol
-from .._envelope import SUCCESSES, encode, has_next_request, http_code, shorten
-from .._integrations import flask_login
+from .._envelope import SUCCESSES, encode, has_next_request, http_code, shorten, with_brief_input
 from .._integrations.flask_internals import current_request
 from .._protocol import Envelope, Instructions
-from . import errors, once
+from . import errors, once, user
 from .call import Call, quotable_flashes, withdraw_flashes
 
 tool_called = Namespace().signal(
@@ -122,7 +121,8 @@ def _read_afterwards(
             # A commit has failed there, or a late guard has refused.
             found = errors.overruled(call, response)
         else:
-            found = call.redacted(_read(call, response), response)
+            call.finish_reply(response)
+            found = call.one_part(call.redacted(_read(call, response), response), response)
         envelope, body = _encoded(call, _envelope_for(call, response, found))
         return with_envelope(call.app, response, envelope, body, _code_for(response, envelope))
 
@@ -181,8 +181,8 @@ def _envelope_for(call: Call, reply: Response, envelope: Envelope) -> Envelope:
     page, shows_flashes = call.page_change(reply, envelope)
     if not shows_flashes:
         withdraw_flashes(call)
-    if call.writes and flask_login.has_user_changed(call.session_before):
-        page = {**page, "user": flask_login.user_tag()}
+    if call.user is not None and call.user != (tag := user.user_tag()):
+        page = {**page, "user": tag}
     return _with_page(envelope, page)
 
 
@@ -211,8 +211,10 @@ def _encoded(call: Call, envelope: Envelope) -> tuple[Envelope, bytes]:
     """The envelope with the call's input, within the output limit, and its JSON."""
     if call.input is not None:
         envelope = Envelope(status=envelope["status"], input=call.input) | envelope
+        envelope = with_brief_input(envelope) if call.writes else envelope
     body = encode(envelope)
-    if len(body) > (limit := call.app.config["WEBMCP_MAX_OUTPUT_CHARS"]):
+    # A part has been cut to fit. Cutting it again would lose what no other part has.
+    if len(body) > (limit := call.app.config["WEBMCP_MAX_OUTPUT_CHARS"]) and "next" not in envelope:
         envelope = shorten(envelope, limit)
         body = encode(envelope)
     return envelope, body

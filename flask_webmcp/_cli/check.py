@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import base64
 import datetime
-import inspect
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -12,12 +11,16 @@ from contextlib import suppress
 from flask import Flask
 from werkzeug.routing import Rule
 
+from .. import _protocol
 from .._calls.gate import needs_store
 from .._finding import Finding, Severity
 from .._page.routes import tokens_of
+from .._protocol import Envelope
 from .._registry import Placement, require_registry
+from .._source import names_in
 from .._store import StoreError
 from .._views.exposed import Exposed, handler_of
+from .._views.page_data import left_out_note
 from ..testing._browser import Exchange, Visit
 from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
 from .pages import check_page
@@ -32,6 +35,12 @@ _RENDERING = {"render", "render_template", "render_template_string", "stream_tem
 def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
     for token in tokens_of(app):
         yield from check_token(token)
+    view = app.config["WEBMCP_LOGIN_VIEW"]
+    if view and "/" not in view and view not in app.view_functions:
+        yield about(
+            f"'WEBMCP_LOGIN_VIEW' is {view!r}, which is not an endpoint of the app.",
+            "Name the endpoint at which people sign in, or give its path.",
+        )
     try:
         placements = require_registry(app).placements()
     except SET_UP_MISTAKES as error:
@@ -174,6 +183,9 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
             "Give it returns= or text=, or call set_result in the view.",
             "warning",
         )
+    is_template_read = view.tool.effect == "read_only" and options.returns is not None
+    if is_template_read and (fields := _fields_left_out(view, visits)):
+        yield about(*left_out_note(view, fields), "warning")
     if _replaces_record(view):
         yield about(
             f"The tool {name!r} sends a PUT, which resets each optional field that the agent"
@@ -191,18 +203,30 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
 
 def _gives_no_data(view: Exposed, visits: list[Visit]) -> bool:
     """Call the tool if a visitor can do so with no input. Otherwise look at the view's code."""
+    if (envelope := _try_as_visitor(view, visits)) and "error" not in envelope:
+        return envelope["status"] == "submitted" and "data" not in envelope
+    names = names_in(handler_of(view.view, view.method))
+    return not names.isdisjoint(_RENDERING) and names.isdisjoint({"set_result", "jsonify"})
+
+
+def _fields_left_out(view: Exposed, visits: list[Visit]) -> set[str]:
+    """Read the view as a visitor can with no input, and at each of its pages that was checked."""
+    _try_as_visitor(view, visits)
+    for visit in visits:
+        with suppress(Exception), view.app.app_context():
+            # For any other view, the answer is that there is no such tool.
+            visit.fetch(visit.url, {_protocol.TOOL: view.tool.name})
+    return view.left_out
+
+
+def _try_as_visitor(view: Exposed, visits: list[Visit]) -> Envelope | None:
     for visit in visits:
         tool = visit.tools.get(view.tool.name)
-        if tool is None or tool["inputSchema"].get("required"):
-            continue
-        with suppress(Exception), view.app.app_context():
-            envelope = Exchange(visit, tool, "check", False, {}).run(b"{}")
-            if "error" not in envelope:
-                return envelope["status"] == "submitted" and "data" not in envelope
-        break
-    code = getattr(inspect.unwrap(handler_of(view.view, view.method)), "__code__", None)
-    names = set(code.co_names if code else ())
-    return not names.isdisjoint(_RENDERING) and names.isdisjoint({"set_result", "jsonify"})
+        if tool is not None and not tool["inputSchema"].get("required"):
+            with suppress(Exception), view.app.app_context():
+                return Exchange(visit, tool, "check", False, {}).run(b"{}")
+            break
+    return None
 
 
 def _replaces_record(view: Exposed) -> bool:

@@ -70,9 +70,9 @@ def parse_forms(source: bytes, selector: str = "form") -> ParsedPage:
     return _page(tree, selector, _open_forms(marked))
 
 
-def parse_text(source: bytes) -> ParsedPage:
+def parse_text(source: bytes) -> LexborHTMLParser:
     """Parse a page with no regard to its forms, and so with no marks in it."""
-    return ParsedPage(_tree(source), [], set(), {})
+    return _tree(source)
 
 
 def linked_data_in(html: str) -> list[str]:

@@ -6,14 +6,22 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 
+def is_list_view(view: object) -> bool:
+    bases = type(getattr(view, "__self__", None)).__mro__
+    is_of_model = any(base.__module__ == "flask_admin.model.base" for base in bases)
+    return is_of_model and getattr(view, "__name__", "") == "index_view"
+
+
+def is_list_page(context: Mapping[str, Any]) -> bool:
+    return {"admin_view", "data", "page", "num_pages", "page_size"} <= context.keys()
+
+
 def next_page(context: Mapping[str, Any], names: Collection[str] | None) -> int | None:
     """The page after the one that a list view's template shows. Its pages count from 0.
 
     :param names: The variables that the agent gets, or ``None`` if it gets the whole page.
     """
     if names is not None and "data" not in names:
-        return None
-    if not {"admin_view", "data", "page", "num_pages", "page_size"} <= context.keys():
         return None
     page, pages = int(context["page"]), context["num_pages"]
     # With its simple pager, Flask-Admin does not count the rows.

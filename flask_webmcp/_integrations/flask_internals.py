@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from flask import Flask, Request, Response, current_app, request, session
+from werkzeug.local import LocalProxy
 
 #: The request itself. Going through the ``request`` proxy for each attribute costs more.
 current_request: Callable[[], Request] = request._get_current_object  # type: ignore[attr-defined]
@@ -18,6 +20,14 @@ def after_all_others(app: Flask, function: Callable[[Response], Response]) -> No
     its own.
     """
     app.after_request_funcs.setdefault(None, []).insert(0, function)
+
+
+def behind_proxy(value: Any) -> Any:
+    """What a proxy such as ``current_user`` stands for. Any other value stands for itself."""
+    with suppress(RuntimeError):
+        while type(value) is LocalProxy:
+            value = value._get_current_object()
+    return value
 
 
 def waiting_flashes(stored: Mapping[str, Any] = session) -> list[Any]:

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Any
 
-from flask import Flask, current_app, request, session, url_for
-from werkzeug.routing import BuildError
+from flask import Flask, current_app, request
 
-from .._store.base import fingerprint
+
+def is_used() -> bool:
+    return _manager() is not None
 
 
 def user_id() -> Any:
@@ -20,21 +21,6 @@ def user_id() -> Any:
     return current_user.get_id() if current_user.is_authenticated else None
 
 
-def user_tag() -> str:
-    """Tells one user from another without giving their id away. It is empty for a visitor."""
-    try:
-        found = user_id()
-    except (AttributeError, NotImplementedError):
-        found = None  # A user from a request_loader need not have an id.
-    if found is None:
-        return ""
-    return fingerprint(repr(current_app.secret_key), "webmcp user", found)[:16]
-
-
-def has_user_changed(session_before: Mapping[str, Any]) -> bool:
-    return _manager() is not None and session_before.get("_user_id") != session.get("_user_id")
-
-
 def on_refusal(app: Flask, receiver: Callable[..., None]) -> None:
     """Have ``receiver`` called when Flask-Login turns someone away. It is safe to repeat."""
     if hasattr(app, "login_manager"):
@@ -44,27 +30,20 @@ def on_refusal(app: Flask, receiver: Callable[..., None]) -> None:
         user_needs_refresh.connect(receiver)
 
 
-def login_url() -> str | None:
+def login_view() -> str | None:
+    """An endpoint or a URL."""
     manager = _manager()
-    return manager and _url(
-        manager.blueprint_login_views.get(request.blueprint, manager.login_view)
-    )
+    if manager is None:
+        return None
+    view: str | None = manager.blueprint_login_views.get(request.blueprint, manager.login_view)
+    return view
 
 
-def refresh_url() -> str | None:
+def refresh_view() -> str | None:
     """Where ``fresh_login_required`` sends people to sign in again."""
-    manager = _manager()
-    return manager and _url(manager.refresh_view)
+    view: str | None = getattr(_manager(), "refresh_view", None)
+    return view
 
 
 def _manager() -> Any:
     return getattr(current_app, "login_manager", None)
-
-
-def _url(view: str | None) -> str | None:
-    if not view or view.startswith(("/", "http://", "https://")):
-        return view or None
-    try:
-        return url_for(view)
-    except BuildError:
-        return None

@@ -19,6 +19,11 @@ def declared_input(view: object) -> Iterator[tuple[str, Any]]:
         yield parameters["in"], parameters["schema"]
 
 
+def needs_etag(view: object, method: str) -> bool:
+    """Whether ``@blueprint.etag`` refuses this request unless it has ``If-Match``."""
+    return method in ("PUT", "PATCH", "DELETE") and "etag" in getattr(view, "_apidoc", {})
+
+
 def next_page(response: Response) -> int | None:
     try:
         return int(json.loads(response.headers["X-Pagination"])["next_page"])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +13,8 @@ from werkzeug.wrappers import Response
 _WRITING = [
     f"{data}hx-{verb}" for verb in ("post", "put", "patch", "delete") for data in ("", "data-")
 ]
+#: From version 4 on, ``HX-Location`` may hold pairs such as ``path:/login target:#main``.
+_PATH_PAIR = re.compile(r"""(?:^|[\s,])["']?path["']?\s*:\s*(?:"([^"]*)"|'([^']*)'|([^\s,]+))""")
 
 
 def target_of(elements: Iterable[Any]) -> str | None:
@@ -26,13 +29,16 @@ def encoding_of(form: Any) -> str | None:
 
 def redirect_of(response: Response) -> str | None:
     """Where the reply sends the browser. Such a reply has a 2xx code, or htmx would not see it."""
-    location = response.headers.get("HX-Redirect") or response.headers.get("HX-Location")
-    if location and location.startswith("{"):
+    location = response.headers.get("HX-Location")
+    if response.headers.get("HX-Redirect") or not location:
+        return response.headers.get("HX-Redirect")
+    if location.startswith("{"):
         try:
             return str(json.loads(location)["path"])
         except (ValueError, KeyError):
             return None
-    return location
+    pair = _PATH_PAIR.search(location)
+    return "".join(pair.groups("")) if pair else location
 
 
 def asks_for_fragment(request_headers: Iterable[str]) -> bool:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import datetime
 import decimal
+import enum
 import sys
 import uuid
 from typing import Annotated, Any, Literal, NotRequired
@@ -16,6 +17,9 @@ from pydantic import Field
 
 from .._protocol import FileField
 from .._schema.annotations import typed_dict
+
+#: The parameter that holds a body which is a list, since a tool's input is one object.
+ITEMS = "items"
 
 #: The keys under which webargs, and so flask-smorest and APIFlask, group a schema's errors.
 ERROR_LOCATIONS = {
@@ -54,13 +58,18 @@ def is_schema(value: object) -> bool:
     return module is not None and issubclass(kind, module.Schema)
 
 
+def is_many(*schemas: Any) -> bool:
+    return any(schema.many for schema in map(_instance, schemas))
+
+
 def input_type(*schemas: Any) -> Any:
     """A ``TypedDict`` of the fields that these schemas load, apart from files."""
     members: dict[str, Any] = {}
     for schema in map(_instance, schemas):
-        if schema.many:
-            raise TypeError("A tool's input is one object, so its schema cannot have many=True.")
         members |= _members(schema, schema.partial, ())
+    if is_many(*schemas):
+        item = typed_dict("Item", members)
+        members = {ITEMS: Annotated[list[item], Field(description="The items to send.")]}  # type: ignore[valid-type]
     return typed_dict("Schema", members)
 
 
@@ -102,11 +111,27 @@ def _member(name: str, field: Any, partial: Any, within: tuple[type, ...]) -> An
         kind = kind | None
     if field.required and not is_partial:
         return Annotated[kind, Field(**about)]
-    if not is_partial and isinstance(field.load_default, str | int | float):
-        about["default"] = field.load_default
+    if not is_partial and (default := _default(field)) is not None:
+        about["default"] = default
     elif field.allow_none:
         about["default"] = None
     return NotRequired[Annotated[kind, Field(**about)]]
+
+
+def _default(field: Any) -> object:
+    """The field's default as an agent would give it, if it is a plain value that they may give."""
+    default = field.load_default
+    if _is_a(field, "Enum"):
+        return _choice(field, default) if isinstance(default, field.enum) else None
+    if isinstance(default, enum.Enum):
+        default = default.value
+    choices = [v.choices for v in field.validators if _is_a(v, "OneOf")]
+    is_plain = isinstance(default, str | int | float)
+    return default if is_plain and all(default in allowed for allowed in choices) else None
+
+
+def _choice(field: Any, member: enum.Enum) -> object:
+    return member.value if field.by_value else member.name
 
 
 def _about(field: Any) -> dict[str, Any]:
@@ -143,7 +168,7 @@ def _base_type(field: Any, partial: Any, within: tuple[type, ...]) -> Any:
     if _is_list(field):
         return list[_type(field.inner, partial, within)]  # type: ignore[misc]
     if _is_a(field, "Enum"):
-        return Literal[tuple(item.value if field.by_value else item.name for item in field.enum)]
+        return Literal[tuple(_choice(field, member) for member in field.enum)]
     if _is_a(field, "Nested"):
         if _is_a(field, "Pluck"):
             kind = _type(field.schema.fields[field.field_name], partial, within)

@@ -41,6 +41,11 @@ def meaning(field: Any) -> Iterator[object]:
         yield f"Matches {pattern.regex.pattern} from its start"
     if barred := validator(field, "NoneOf"):
         yield f"None of: {', '.join(map(str, barred.values))}"
+    if dates := validator(field, "DateRange"):
+        for bound, words in ((dates.min, "Not before"), (dates.max, "Not after")):
+            # What a function gives is not public, and may be out of date by the time of the call.
+            if isinstance(bound, datetime.date | datetime.time):
+                yield f"{words} {bound.isoformat()}"
     if is_a(field, "BooleanField") and field.flags.required:
         yield "Must be true"
 
@@ -134,9 +139,29 @@ def _read_moment(field: Any, text: str) -> datetime.datetime | None:
     return None
 
 
-def forms_with_errors(values: Iterable[object]) -> list[Any]:
-    forms: list[Any] = [value for value in values if is_a(type(value), "BaseForm")]
-    return [form for form in forms if form.errors]
+def forms_in(values: Iterable[object]) -> list[Any]:
+    return [value for value in values if is_a(type(value), "BaseForm")]
+
+
+def forms_that_fit(
+    forms: list[Any], sent: set[str], form_class: type | None
+) -> tuple[list[Any], bool]:
+    """The forms that best fit the names in a request, and whether it surely sent the one of them.
+
+    :param form_class: The class of the form that was sent, if that is known.
+    """
+
+    def fit(form: Any) -> tuple[bool, int, int]:
+        fields = {field.name: field for field in form} | fields_by_name([form])
+        received = [field for name, field in fields.items() if name in sent]
+        values = [f for f in received if not is_a(f, "CSRFTokenField", "SubmitField")]
+        return form_class is not None and isinstance(form, form_class), len(values), len(received)
+
+    fits = {id(form): fit(form) for form in forms}
+    has_class, values, _ = best = max(fits.values())
+    fitting = list({id(form): form for form in forms if fits[id(form)] == best}.values())
+    is_certain = len(fitting) == 1 and (has_class or (form_class is None and values > 0))
+    return fitting if has_class or values or not sent else [], is_certain
 
 
 def errors_of(form: Any, *, dotted: bool) -> Iterator[tuple[str, str]]:

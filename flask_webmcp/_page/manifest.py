@@ -14,7 +14,8 @@ from pydantic_core import to_json
 
 from .. import _protocol
 from .._calls.gate import is_offered
-from .._integrations import flask_login, flask_talisman, flask_wtf
+from .._calls.user import page_tag
+from .._integrations import flask_talisman, flask_wtf
 from .._protocol import Json, Manifest, ToolEntry
 from .._registry import Absent, Placement, require_registry
 from .assets import asset_url
@@ -84,7 +85,7 @@ class Page:
             manifest["dynamic"] = True
         if header := flask_wtf.header_name(self.app):
             manifest["csrf"] = {"url": f"{self.root}{_protocol.PREFIX}/csrf", "header": header}
-        if user := flask_login.user_tag():
+        if user := page_tag():
             manifest["user"] = user
         if (report := self.registry.inspect(self)) is not None:
             manifest["inspector"] = report

@@ -7,10 +7,12 @@ copy lets us alter how an app's models are read and written without touching the
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from pydantic.json_schema import SkipJsonSchema, WithJsonSchema
 from pydantic_core import SchemaSerializer, SchemaValidator
+from pydantic_core.core_schema import no_info_wrap_validator_function
 
 #: One dict of a core schema.
 Node = dict[str, Any]
@@ -82,6 +84,29 @@ def fail_fast_validator(schema: Node) -> SchemaValidator:
             node["fail_fast"] = True
 
     # By default, a model's own validator would be used in place of the changed copy.
+    return SchemaValidator(rewrite(schema, change), _use_prebuilt=False)
+
+
+def wrapped_validator(
+    schema: Node, around_record: Callable[..., Any], around_field: Callable[..., Any]
+) -> SchemaValidator:
+    """Build a validator that passes each record and each of its fields through a wrap validator.
+
+    :param around_record: Takes the record's class first, which is ``None`` for a plain dict.
+    """
+
+    def wrap(node: Node, function: Callable[..., Any]) -> None:
+        inner = node.copy()
+        node.clear()
+        node.update(no_info_wrap_validator_function(function, inner, ref=inner.pop("ref", None)))
+
+    def change(node: Node, config: Node) -> None:
+        for field in fields_of(node).values():
+            own = field["schema"]
+            wrap(own["schema"] if own["type"] == "default" else own, around_field)
+        if node["type"] in ("model", "dataclass", "typed-dict", "dict"):
+            wrap(node, partial(around_record, node.get("cls")))
+
     return SchemaValidator(rewrite(schema, change), _use_prebuilt=False)
 
 

@@ -166,14 +166,16 @@ def _repeatable(echo: Any, given: Any, schema: Json) -> Any:
     }
 
 
-def parse(body: bytes) -> Json:
-    """Return the JSON object in a request's body, or raise :exc:`Rejected`."""
+def parse(body: bytes, name: str | None = None) -> Json:
+    """Return the JSON object in a request's body, or one that has the body under ``name``."""
     try:
         sent = from_json(body or b"{}", allow_inf_nan=False)
     except ValueError as error:
         if "recursion" in str(error):
             raise Rejected({"": f"Give input nested at most {MAX_DEPTH} deep."}) from None
         raise Rejected({"": f"The input is not valid JSON: {error}."}) from None
+    if name is not None:
+        return {name: sent}
     if not isinstance(sent, dict):
         raise Rejected({"": "Give the input as a JSON object of named parameters."})
     return sent

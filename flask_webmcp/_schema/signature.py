@@ -137,7 +137,7 @@ class Output:
         self._kinds = kinds
         try:
             if not all(is_plain(kind, or_model=True) for kind in kinds):
-                _ = self._adapter  # Build it now, so that a mistake is raised at set-up.
+                _ = self.adapter  # Build it now, so that a mistake is raised at set-up.
         except PydanticUserError as error:
             raise TypeError(
                 f"The tool {tool_name!r} returns {annotation!r}, which cannot be written as JSON."
@@ -145,18 +145,18 @@ class Output:
             ) from error
 
     @cached_property
-    def _adapter(self) -> TypeAdapter[Any]:
+    def adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(union_of(self._kinds))
 
     def dump(self, data: Any) -> Any:
         """Validate the data and write it as JSON data. This raises if it does not fit."""
-        validate = self._adapter.validator.validate_python
+        validate = self.adapter.validator.validate_python
         try:
             checked = validate(data, from_attributes=True)
         except ValidationError:
-            checked = validate(_resolved(data), from_attributes=True)
-        return self._adapter.serializer.to_python(
-            checked, mode="json", by_alias=True, fallback=_lazy_text
+            checked = validate(resolved(data), from_attributes=True)
+        return self.adapter.serializer.to_python(
+            checked, mode="json", by_alias=True, fallback=lazy_text
         )
 
 
@@ -171,18 +171,18 @@ def _data_types(annotation: Any) -> list[Any]:
     return [annotation]
 
 
-def _resolved(data: Any) -> Any:
+def resolved(data: Any) -> Any:
     """Turn lazy strings into the ``str`` that validation asks for."""
     if isinstance(data, dict):
-        return {key: _resolved(value) for key, value in data.items()}
+        return {key: resolved(value) for key, value in data.items()}
     if isinstance(data, list | tuple):
-        return [_resolved(item) for item in data]
+        return [resolved(item) for item in data]
     if hasattr(data, "__next__"):
         raise TypeError("The items that the tool yields do not fit its return annotation.")
     return str(data) if hasattr(data, "__html__") else data
 
 
-def _lazy_text(value: Any) -> str:
+def lazy_text(value: Any) -> str:
     if hasattr(value, "__html__"):
         return str(value)
     raise TypeError(

@@ -5,10 +5,10 @@ from __future__ import annotations
 from pathlib import Path
 
 from .._settings import require_package
-from .base import Store, StoreError
+from .base import AllowanceSpent, Store, StoreError
 from .sqlite import SQLiteStore
 
-__all__ = ["Store", "StoreError", "open_store"]
+__all__ = ["AllowanceSpent", "Store", "StoreError", "open_store"]
 
 
 def open_store(url: str | None, instance_path: str) -> Store:

@@ -11,22 +11,33 @@ from typing import Protocol
 FORMAT_VERSION = 1
 #: How many seconds to wait for a store before it counts as down.
 TIMEOUT = 3
+#: How many bytes one visitor may store with one lifetime, within that lifetime.
+ALLOWANCE = 16 * 1024 * 1024
+#: About what a record takes beyond its value, for its key and its indexes.
+_OVERHEAD = 200
 
 
 class StoreError(Exception):
     """The store is down, locked, full or not writable."""
 
 
+class AllowanceSpent(StoreError):
+    """This visitor has stored as much as one visitor may."""
+
+
 class Store(Protocol):
-    """Values that expire. Each method is atomic across workers, and may raise :exc:`StoreError`."""
+    """Values that expire. Each method is atomic across workers, and may raise :exc:`StoreError`.
+
+    What is stored for a ``visitor`` counts towards their :data:`ALLOWANCE`.
+    """
 
     def get(self, key: str) -> bytes | None:
         """Return the key's value, or ``None`` if it has none."""
 
-    def put(self, key: str, value: bytes, seconds: int) -> None:
+    def put(self, key: str, value: bytes, seconds: int, visitor: str = "") -> None:
         """Store the value for this many seconds, in place of any other."""
 
-    def add(self, key: str, value: bytes, seconds: int) -> bytes | None:
+    def add(self, key: str, value: bytes, seconds: int, visitor: str = "") -> bytes | None:
         """Store the value and return ``None``, or return the value that the key already has.
 
         If this raises, the store takes back the value in case it was stored after all. The value
@@ -43,6 +54,14 @@ class Store(Protocol):
 def key_for(kind: str, secret: str) -> str:
     """Return the key of the record that belongs to ``secret``, such as a call's id."""
     return f"{kind}:{hashlib.sha256(secret.encode()).hexdigest()}"
+
+
+def charge_for(visitor: str, value: bytes, seconds: int) -> tuple[str, int]:
+    """Return the key of the total that this value adds to, and how much it adds.
+
+    The total expires ``seconds`` after its first value, so it follows what the visitor still holds.
+    """
+    return key_for("total", f"{seconds} {visitor}"), len(value) + _OVERHEAD
 
 
 def fingerprint(secret: str, *facts: object) -> str:

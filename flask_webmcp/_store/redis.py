@@ -1,4 +1,4 @@
-"""The store for several machines.
+"""The store for several machines, in one Redis server or in a cluster.
 
 When ``add`` gets no reply, Redis may have stored the claim, or may still be about to. The call is
 refused and nothing runs, so that claim would only block the retries. The store therefore withdraws
@@ -10,15 +10,16 @@ from __future__ import annotations
 import secrets
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from typing import NamedTuple, cast
+from contextlib import suppress
+from typing import Any, NamedTuple, cast
 
 import redis
 from redis.backoff import NoBackoff
+from redis.client import NEVER_DECODE
+from redis.exceptions import MovedError, RedisClusterException
 from redis.retry import Retry
 
-from .base import FORMAT_VERSION, TIMEOUT, StoreError
+from .base import ALLOWANCE, FORMAT_VERSION, TIMEOUT, AllowanceSpent, StoreError, charge_for
 
 _SECONDS_BETWEEN_TRIES = 0.5
 
@@ -37,6 +38,23 @@ else
     redis.call('SET', KEYS[2], '', 'EX', ARGV[2])
 end
 """
+_TAKE = """
+local found = redis.call('GET', KEYS[1])
+redis.call('DEL', KEYS[1])
+return found
+"""
+# This takes a total's key, a size, a lifetime and the allowance. It says whether the size fits.
+_CHARGE = """
+redis.call('SET', KEYS[1], 0, 'NX', 'EX', ARGV[2])
+if redis.call('GET', KEYS[1]) + ARGV[1] > tonumber(ARGV[3]) then
+    return 0
+end
+return redis.call('INCRBY', KEYS[1], ARGV[1])
+"""
+
+
+class _NoReply(StoreError):
+    """Redis may have got the command, or may still be about to."""
 
 
 class _Claim(NamedTuple):
@@ -50,73 +68,90 @@ class _Claim(NamedTuple):
 
 
 class RedisStore:
-    """A :class:`~.base.Store` in the Redis database at ``url``."""
+    """A :class:`~.base.Store` in the Redis database at ``url``, which may name a cluster's node."""
 
     def __init__(self, url: str) -> None:
+        self._url = url
+        self._options: dict[str, Any] = {
+            "max_connections": 100,
+            "socket_timeout": TIMEOUT,
+            "socket_connect_timeout": TIMEOUT,
+        }
         # When all of its connections are in use, this pool waits, where the default one raises.
-        pool = redis.BlockingConnectionPool.from_url(
-            url,
-            max_connections=100,
-            timeout=TIMEOUT,
-            socket_timeout=TIMEOUT,
-            socket_connect_timeout=TIMEOUT,
-        )
-        # The URL may be shared with the app, and its options win over the arguments above. Values
-        # must stay bytes, and a command that was sent twice would find its own claim.
-        pool.connection_kwargs.update(decode_responses=False, retry=Retry(NoBackoff(), 0))
-        self._client = redis.Redis.from_pool(pool)
+        pool = redis.BlockingConnectionPool.from_url(url, timeout=TIMEOUT, **self._options)
+        # The URL may be shared with the app, and its options win over the arguments above.
+        pool.connection_kwargs.update(retry=Retry(NoBackoff(), 0))
+        self._client: Any = redis.Redis.from_pool(pool)
         self._to_withdraw: set[_Claim] = set()
 
     def get(self, key: str) -> bytes | None:
-        with self._connected() as client:
-            return cast("bytes | None", client.get(_name(key)))
+        self._withdraw_all()
+        return self._send("GET", _name(key))
 
-    def put(self, key: str, value: bytes, seconds: int) -> None:
-        with self._connected() as client:
-            client.set(_name(key), value, ex=seconds)
+    def put(self, key: str, value: bytes, seconds: int, visitor: str = "") -> None:
+        self._charge(visitor, value, seconds)
+        self._send("SET", _name(key), value, "EX", seconds)
 
-    def add(self, key: str, value: bytes, seconds: int) -> bytes | None:
+    def add(self, key: str, value: bytes, seconds: int, visitor: str = "") -> bytes | None:
         # Reading first means that no claim is sent, and none is withdrawn, while Redis is down.
         if (found := self.get(key)) is not None:
             return found
-        claim = _Claim(_name(key), _name(f"withdrawn:{secrets.token_hex(16)}"), value, seconds)
-        with self._connected() as client:
-            try:
-                return cast("bytes | None", client.eval(_ADD, 2, *claim))
-            except (redis.ConnectionError, redis.TimeoutError):
-                self._to_withdraw.add(claim)
-                self._withdraw_or_try_later(claim, time.monotonic() + seconds)
-                raise
+        self._charge(visitor, value, seconds)
+        # The braces make a cluster keep the marker on the claim's node, as one script needs both.
+        marker = _name(f"withdrawn:{{{_name(key)}}}:{secrets.token_hex(16)}")
+        claim = _Claim(_name(key), marker, value, seconds)
+        try:
+            found = self._send("EVAL", _ADD, 2, *claim)
+        except _NoReply:
+            self._to_withdraw.add(claim)
+            self._withdraw_or_try_later(claim, time.monotonic() + seconds)
+            raise
+        # A cluster's client may send a command twice, and so find its own claim.
+        return None if found == value else found
 
     def take(self, key: str) -> bytes | None:
-        with self._connected() as client, client.pipeline() as transaction:
-            transaction.get(_name(key))
-            transaction.delete(_name(key))
-            return cast("bytes | None", transaction.execute()[0])
+        return self._send("EVAL", _TAKE, 1, _name(key))
 
     def check(self) -> None:
         key = f"check:{secrets.token_hex(16)}"
         self.add(key, key.encode(), 60)
         self.take(key)
 
-    @contextmanager
-    def _connected(self) -> Iterator[redis.Redis]:
-        """Withdraw the claims that are waiting for it, and turn Redis's errors into ours."""
+    def _charge(self, visitor: str, value: bytes, seconds: int) -> None:
+        key, size = charge_for(visitor, value, seconds)
+        if visitor and not self._send("EVAL", _CHARGE, 1, _name(key), size, seconds, ALLOWANCE):
+            raise AllowanceSpent
+
+    def _send(self, *command: object) -> bytes | None:
+        """Run a command, and turn Redis's errors into ours."""
+        as_bytes = {NEVER_DECODE: True}
         try:
-            for claim in self._to_withdraw.copy():
-                self._withdraw(claim)
-            yield self._client
-        except redis.RedisError as error:
+            try:
+                reply = self._client.execute_command(*command, **as_bytes)
+            except MovedError:
+                # The server is a node of a cluster, and has not run the command.
+                self._client = redis.RedisCluster.from_url(
+                    self._url, connection_pool_class=redis.BlockingConnectionPool, **self._options
+                )
+                reply = self._client.execute_command(*command, **as_bytes)
+        except (redis.ConnectionError, redis.TimeoutError) as error:
+            raise _NoReply(f"Redis: {error}") from error
+        except (redis.RedisError, RedisClusterException) as error:
             raise StoreError(f"Redis: {error}") from error
+        return cast("bytes | None", reply)
+
+    def _withdraw_all(self) -> None:
+        for claim in self._to_withdraw.copy():
+            self._withdraw(claim)
 
     def _withdraw(self, claim: _Claim) -> None:
         if claim in self._to_withdraw:
-            self._client.eval(_WITHDRAW, 2, *claim)
+            self._send("EVAL", _WITHDRAW, 2, *claim)
             self._to_withdraw.discard(claim)
 
     def _withdraw_or_try_later(self, claim: _Claim, expiry: float) -> None:
         """Keep trying from a timer, because the retry of the call may go to another worker."""
-        with suppress(redis.RedisError):
+        with suppress(StoreError):
             self._withdraw(claim)
         if time.monotonic() >= expiry:
             self._to_withdraw.discard(claim)

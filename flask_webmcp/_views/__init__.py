@@ -16,9 +16,10 @@ from .._calls.call import Call
 from .._integrations import flask_wtf, jinja
 from .._page.routes import add_route
 from .._registry import registry_of
+from .declared import Unshown
 from .endpoint import expose_endpoint
 from .exposed import Exposed, find_marked
-from .exposed_call import ExposedCall, note_output
+from .exposed_call import ExposedCall
 from .follow import show_kept_page
 from .options import expose
 from .page_step import PageStep
@@ -26,6 +27,7 @@ from .prepare import Preparation
 from .view_call import after_template, before_template, set_result
 
 __all__ = [
+    "Unshown",
     "after_template",
     "before_template",
     "expose",
@@ -44,7 +46,7 @@ def set_up(app: Flask) -> None:
     registry = registry_of(app)
     registry.call_endpoints.add(_PREPARE)
     registry.find_marked = find_marked
-    jinja.on_output(app, note_output)
+    jinja.allow_tracing(app)
 
 
 def _prepare(**route_values: str) -> NoReturn:

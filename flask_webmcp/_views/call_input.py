@@ -16,6 +16,7 @@ from .. import _protocol
 from .._calls import gate
 from .._calls.call import Call
 from .._calls.confirm import labels_in, question_for
+from .._integrations.marshmallow import ITEMS
 from .._protocol import Json, Question
 from .._schema import MASK, Rejected
 from .exposed import Exposed
@@ -41,7 +42,7 @@ class CallInput:
             known += self._query.schema["properties"]
         if self.body:
             if sent is None and self.body.slots is None:
-                sent = gate.read_json(request)
+                sent = gate.read_json(request, ITEMS if self.body.is_list else None)
             elif sent is None:
                 sent = self.body.decode(self._pairs_of(request))
             self.readings += read_parts(sent, [self.body], known, not view.options.edit)

@@ -12,6 +12,7 @@ from pydantic_core import to_json
 from .. import _protocol
 from .._calls import gate
 from .._calls.call import Answered, Call
+from .._calls.user import visitor
 from .._envelope import failure
 from .._protocol import Json
 from .._registry import registry_of
@@ -32,6 +33,8 @@ class Carried(NamedTuple):
     sent: Json
     #: The URL variables that come from the person's page.
     from_page: Json
+    #: The parameters that we have added to a read. They are not in ``sent``.
+    paging: Json = {}  # noqa: RUF012
 
 
 _CARRIED = TypeAdapter(Carried, config={"defer_build": True})
@@ -43,11 +46,11 @@ def pack_input(call: Call, carried: Carried) -> str:
     header = _protocol.pack(content)
     if len(header) <= _MAX_HEADER and masked(carried.sent) == carried.sent:
         return header
-    key = secrets.token_urlsafe()
+    key, store = secrets.token_urlsafe(), registry_of(call.app).store
     try:
-        registry_of(call.app).store.put(key_for("input", key), _cipher(content, key), _SECONDS_KEPT)
+        store.put(key_for("input", key), _cipher(content, key), _SECONDS_KEPT, visitor())
     except StoreError as error:
-        raise gate.store_is_down(call, error) from None
+        raise gate.store_refused(call, error) from None
     return _IN_STORE + key
 
 
@@ -58,7 +61,7 @@ def unpack_input(call: Call) -> Carried:
         try:
             content = _cipher(registry_of(call.app).store.get(key_for("input", key)) or b"", key)
         except StoreError as error:
-            raise gate.store_is_down(call, error) from None
+            raise gate.store_refused(call, error) from None
     else:
         content = _protocol.unpack(header, 2 * call.app.config["WEBMCP_MAX_INPUT_BYTES"])
     try:

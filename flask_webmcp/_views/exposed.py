@@ -13,13 +13,18 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.routing import Rule
 
 from .. import _protocol
-from .._integrations import apiflask, flask_login, flask_smorest
+from .._calls.user import user_id
+from .._integrations import apiflask, flask_smorest
+from .._integrations.wtforms_fields import declarations
 from .._protocol import Json, ToolEntry
 from .._registry import Absent, Placement, registry_of
 from .._schema import Input, Reading, Rejected
 from .._source import is_undecorated
+from .carried import Carried
 from .form_part import FormPart
 from .options import Options, marks_on, unguarded_confirm
+from .pagination import is_paginated
+from .paging import Paging
 from .parts import ModelPart, Omitted, Part, Shape, given_only, is_described, read_parts
 from .paths import Paths
 
@@ -42,6 +47,8 @@ class Exposed(Placement):
     guards: Callable[..., Any] | None = None
     #: Why a part that the view declares is left out of the tool's input, for ``check``.
     unusable_declarations: list[str] = field(default_factory=list, init=False)
+    #: The fields of ``returns`` that a page has not shown, for ``check``.
+    left_out: set[str] = field(default_factory=set, init=False)
     #: Whether the form has ever failed for want of a user or a record.
     _was_absent: bool = field(default=False, init=False)
 
@@ -93,9 +100,9 @@ class Exposed(Placement):
         rules = [
             rule for rule in self.app.url_map.iter_rules() if "GET" in (rule.methods or ("GET",))
         ]
-        if named is None and self._posts_form:
-            # A view with no form has no page unless it names one, since its GET may well act.
-            own = {rule.rule for rule in self.own_rules} if options.edit else ()
+        if named is None and (self._posts_form or self.needs_etag):
+            # Any other view has no page unless it names one, since its GET may well act.
+            own = {rule.rule for rule in self.own_rules} if options.edit or self.needs_etag else ()
             fitting = [r.endpoint for r in rules if r.endpoint == self.endpoint]
             named = next(iter(fitting + [r.endpoint for r in rules if r.rule in own]), None)
         if not named:
@@ -115,6 +122,24 @@ class Exposed(Placement):
         return page
 
     @property
+    def needs_etag(self) -> bool:
+        """Whether the view takes a change only with the ``ETag`` that its GET gives."""
+        return flask_smorest.needs_etag(handler_of(self.view, self.method), self.method)
+
+    @cached_property
+    def paging(self) -> Paging | None:
+        """The parameters by which an agent asks for more of a read."""
+        if self.tool.effect != "read_only":
+            return None
+        parts = (part for part in (self.query, self.body) if isinstance(part, ModelPart))
+        own = dict(self.paths.input.schema["properties"])
+        for part in parts:
+            own |= part.shape("blank").schema["properties"]
+        if self.wtforms and self.wtforms.form_class:
+            own |= {name: {} for name in declarations(self.wtforms.form_class)}
+        return Paging(own, is_paginated(handler_of(self.view, self.method)))
+
+    @property
     def asks_on_page(self) -> bool:
         """Whether the person confirms when the page has opened, and not at the view's gate."""
         has_form = self.body is not None and not self.body.is_json
@@ -132,7 +157,7 @@ class Exposed(Placement):
 
     @property
     def is_dynamic(self) -> bool:
-        is_function = self.wtforms is not None and self.wtforms.is_function
+        is_function = self.wtforms is not None and self.wtforms.form_class is None
         return super().is_dynamic or is_function or self._was_absent
 
     @property
@@ -189,7 +214,7 @@ class Exposed(Placement):
         try:
             body = self.body.shape(omitted, with_token=with_token) if self.body else None
         except (AttributeError, LookupError, HTTPException) as error:
-            if flask_login.user_id() is not None and isinstance(error, AttributeError):
+            if user_id() is not None and isinstance(error, AttributeError):
                 raise
             self._was_absent = True
             raise Absent(f"Its form cannot be made for this page and user: {error!r}") from error
@@ -202,17 +227,20 @@ class Exposed(Placement):
 
     def check_input(self, sent: Json) -> None:
         parts: list[Input | Shape] = [self.paths.input, *filter(None, self.shapes())]
+        parts += [self.paging.input] if self.paging else []
         read_parts(sent, parts, shares_names=not self.options.edit)
 
-    def url_values(self, sent: Json, from_page: Json) -> Json:
-        values: Json = self.paths.page_input.read(from_page).value
+    def url_values(self, carried: Carried) -> Json:
+        sent = carried.sent
+        values: Json = self.paths.page_input.read(carried.from_page).value
         return values | dict(read_parts(sent, [self.paths.input], also_known=sent)[0].value)
 
-    def query_string(self, sent: Json) -> str:
-        if self.query is None:
-            return ""
-        shape = self.query.shape("blank")
-        return urlencode(shape.encode(read_parts(sent, [shape], also_known=sent)[0]))
+    def query_string(self, carried: Carried) -> str:
+        pairs, sent = [], carried.sent
+        if self.query is not None:
+            shape = self.query.shape("blank")
+            pairs = shape.encode(read_parts(sent, [shape], also_known=sent)[0])
+        return urlencode(pairs + (self.paging.query(carried.paging) if self.paging else []))
 
     def page_url(self, url_values: Json, query: str) -> str:
         assert self.page is not None
@@ -267,6 +295,7 @@ class Exposed(Placement):
             if definitions := part.get("$defs"):
                 schema["$defs"] = schema.get("$defs", {}) | definitions
         properties = schema["properties"]
+        properties |= self.paging.input.schema["properties"] if self.paging else {}
         for name, text in self.options.params.items():
             if name in properties:
                 properties[name] = {**properties[name], "description": text}

@@ -2,29 +2,33 @@
 
 from __future__ import annotations
 
-from typing import Any
-
-from flask import Request, Response
+from flask import Request, Response, session
 from flask.typing import ResponseReturnValue
 
 from .. import _protocol
 from .._calls import errors, gate
-from .._calls.call import PageChange, Stage, current_call
+from .._calls.call import PageChange, Stage
 from .._calls.outcome import outcome_of_data
+from .._calls.user import user_id
 from .._definition import Definition
-from .._envelope import SUCCESSES
+from .._envelope import SUCCESSES, failure
+from .._integrations.flask_internals import without_flashes
+from .._integrations.marshmallow import ITEMS
 from .._protocol import Envelope, Json, Question
 from .._schema import Rejected
-from . import follow, readers
+from . import flashes, follow
 from .call_input import CallInput
 from .carried import unpack_input
 from .exposed import Exposed
+from .page_data import PageData
+from .paging import Position
 from .view_call import ViewCall
 
-
-def note_output(text: str) -> None:
-    if isinstance(call := current_call(), ExposedCall):
-        call.last_output = text
+_MAY_BE_SIGN_UP = (
+    "Nobody is signed in, and the site sends the person to sign in. Ask them to. If this tool needs"
+    " no sign-in, it may have taken effect."
+)
+_NO_NEXT_PAGE = "The site gave an earlier page again, so the rest cannot be read. Tell the person."
 
 
 class GuardedRequest(ViewCall):
@@ -34,6 +38,8 @@ class GuardedRequest(ViewCall):
         super().__init__(view.app, view.tool, request)
         self.view = view
         self.options = view.options
+        self.flash_patterns = view.options.flashes
+        self.form_class = view.wtforms.form_class if view.wtforms else None
 
     def run_guards(self, url_values: Json) -> Response | None:
         """Pass the gate behind the decorators. Give their reply, unless it is the gate's."""
@@ -47,11 +53,13 @@ class ExposedCall(GuardedRequest):
     """The real request."""
 
     _input: CallInput
-    _next_page_of_template: int | None = None
-    #: What Jinja rendered last, and what the template of ``template_variables`` did.
-    last_output = _template_output = ""
-    #: The reply that stands in the place of that output, if they differ.
-    _other_page: str | None = None
+
+    def __init__(self, view: Exposed, request: Request) -> None:
+        super().__init__(view, request)
+        self._data = PageData(view, self.url)
+        #: What the agent gave, and where it asked to read from.
+        self._sent: Json = {}
+        self._position = Position()
 
     @property
     def is_body_input(self) -> bool:
@@ -68,12 +76,16 @@ class ExposedCall(GuardedRequest):
 
     def pass_gate(self) -> None:
         gate.check_offered(self)
-        request, body = self.request, self.view.body
-        carried = unpack_input(self).sent if _protocol.INPUT in request.headers else None
-        self._input = input = CallInput(self.view, self.url_values, request, carried)
+        view, request, body = self.view, self.request, self.view.body
+        carried = unpack_input(self) if _protocol.INPUT in request.headers else None
+        self._input = input = CallInput(view, self.url_values, request, carried and carried.sent)
         if carried is not None and body is not None and body.is_json:
-            self._input = CallInput(self.view, self.url_values, request, None)
-        self.accept(self._input.echo)
+            self._input = CallInput(view, self.url_values, request, None)
+        added: Json = {}
+        if carried is not None and view.paging is not None:
+            added, self._position = view.paging.read(carried.paging)
+        self._sent = (carried.sent if carried else self._input.echo) | added
+        self.accept(self._input.echo | added)
         # The page's request knows the call by what it carried.
         gate.admit(self, input.given)
 
@@ -86,54 +98,77 @@ class ExposedCall(GuardedRequest):
         return self._input.question(self)
 
     def before_template(self, variables: Json) -> None:
-        if self.options.returns is not None:
-            self.options.returns.keep_iterators(variables)
+        self._data.before_template(variables)
 
     def after_template(self, variables: Json) -> None:
         super().after_template(variables)
-        self._template_output, self.last_output = self.last_output, ""
-        if self._has_declared_data:
-            names = self.options.returns.names if self.options.returns else None
-            self._next_page_of_template = readers.next_page_of_template(variables, names)
+        self._data.after_template(variables)
 
     def note_reply(self, reply: Response) -> None:
         super().note_reply(reply)
-        if self.options.returns is not None and self._template_output:
-            is_html = reply.mimetype == "text/html"
-            text = self._page_as_rendered if is_html else readers.plain_data(reply)
-            self._other_page = None if text is None or self._template_output in text else text
+        self._data.note_reply(reply)
 
     def read(self, response: Response) -> Envelope:
-        is_declared = self._has_declared_data and response.status_code != 204
-        envelope = self._read_declared(response) if is_declared else super().read(response)
-        page = self._next_page_of_template
-        if response.is_json:
-            page = readers.next_page_of_json(response)
-        if envelope["status"] == "ok" and page:
-            note = f"This is one page of several. Ask for page {page} to see the next."
-            return envelope | {"status": "partial", "message": note}
-        return envelope
+        is_declared = self._data.is_declared and response.status_code != 204
+        return self._read_declared(response) if is_declared else super().read(response)
+
+    def one_part(self, envelope: Envelope, response: Response) -> Envelope:
+        paging = self.view.paging
+        if paging is None or envelope["status"] not in SUCCESSES or self.input is None:
+            return envelope
+        page = self._position.page or self.input.get(paging.page_name or "")
+        next_page = None
+        if envelope["status"] in ("ok", "empty") and self.outcome is None:
+            next_page = self._data.next_page(response, envelope.get("data"), page, self.url_values)
+        if page is not None and next_page is not None and next_page <= page:
+            self.app.logger.error(
+                "The view of %r does not take its page's number as 'page'. Describe the parameter"
+                " that it takes with 'query='.",
+                self.tool.name,
+            )
+            return failure("failed", _NO_NEXT_PAGE)
+        whole = Envelope(status=envelope["status"], input=self.input) | envelope
+        return paging.answer(whole, self._sent, self._position, next_page, self._output_limit)
 
     @property
-    def _has_declared_data(self) -> bool:
-        return self.options.returns is not None or self.options.text is not None
+    def _output_limit(self) -> int:
+        return int(self.app.config["WEBMCP_MAX_OUTPUT_CHARS"])
+
+    def errors_in_json(self, response: Response) -> dict[str, str]:
+        fields = super().errors_in_json(response)
+        if not (self.has_entered and self._input.body):
+            return fields
+        prefix = f"{ITEMS}." if self._input.body.is_list else ""
+        return {f"{prefix}{path}".removesuffix("."): text for path, text in fields.items()}
+
+    def refusal_in_doubt(self, response: Response) -> Envelope | None:
+        """Unlike Flask-Login's, an app's own guard after the gate shows only by its redirect."""
+        if not self.app.config["WEBMCP_LOGIN_VIEW"] or self.view.page is not None:
+            return None
+        before = without_flashes(self.session_before)
+        has_done_something = any(session.get(key) != value for key, value in before.items())
+        stated = flashes.stated_envelope(self.flashes, self.flash_patterns)
+        if stated or has_done_something or user_id(self.session_before) is not None:
+            return None
+        refusal = errors.signed_out(response)
+        return refusal and {**refusal, "error": _MAY_BE_SIGN_UP}
 
     def error_variable(self, response: Response) -> str | None:
         """With ``returns``, a variable that the model does not name stays on the server."""
         text = super().error_variable(response)
-        is_private = text and self.options.returns and not readers.shows(response, text)
+        is_private = text and self.options.returns and text not in self.wording_of(response)
         return None if is_private else text
 
     def page_change(self, response: Response, envelope: Envelope) -> PageChange:
         has_run = self.stage >= Stage.RUNNING or not self.writes
         is_success = envelope["status"] in SUCCESSES and has_run and self.early_answer is None
-        if self.options.follow and is_success and not envelope.get("_page"):
+        is_same_page = bool(self._position.place)
+        if self.options.follow and is_success and not (is_same_page or envelope.get("_page")):
             return follow.page_change(self, response, self.options)
         return super().page_change(response, envelope)
 
     def _read_declared(self, response: Response) -> Envelope:
         """The envelope whose data is what ``returns`` or ``text`` declares, and nothing else."""
-        readers.buffer(response)
         if self.writes:
             is_in_doubt = super().read(response)["status"] == "submitted"
         else:
@@ -142,26 +177,16 @@ class ExposedCall(GuardedRequest):
             is_in_doubt = (
                 is_not_views or response.status_code == 202 or self.may_be_refusal(response)
             )
+        # Text is read only as far as this answer can reach. What a write gives is cut at the limit.
+        length = sum(self._position.place[:1]) + self._output_limit + 1
         try:
-            data = self._declared_data(response)
+            data = self._data.read(response, self.wording_of(response), length)
         except Exception as error:
             self.app.logger.error(
                 "The reply of %r does not fit the tool: %r", self.tool.name, error
             )
             # A view that refuses often renders another page, which need not fit.
             return self.submitted(response, None) if is_in_doubt else errors.broken(self)
-        # A guard may run the view, and only then find that the person must not see its page.
-        page = self._other_page
-        if page is not None and readers.mask_removed(data, self._template_output, page) != data:
+        if self._data.is_withheld(data):
             return self.submitted(response, None)
         return self.submitted(response, data) if is_in_doubt else outcome_of_data(data, self.tool)
-
-    def _declared_data(self, response: Response) -> Any:
-        if self.options.returns is None:
-            from .._html import markdown
-
-            return markdown.read(readers.html_of(response), self.options.text or "") or None
-        source = readers.json_of(response) if response.is_json else self.template_variables
-        if source is None:
-            raise ValueError("The view gave no JSON and rendered no template. Is it cached?")
-        return self.options.returns.read(source)

@@ -20,12 +20,14 @@ from werkzeug.exceptions import HTTPException
 from .. import _protocol
 from .._calls.call import PageChange
 from .._calls.errors import redirect_of
+from .._calls.user import visitor
 from .._integrations import htmx
 from .._page.manifest import csp_nonce
 from .._protocol import Move
-from .._registry import registry_of
+from .._registry import registry_of, require_registry
 from .._store import StoreError
 from .._store.base import key_for
+from .exposed import Exposed
 from .options import Options
 from .readers import html_of
 from .view_call import ViewCall
@@ -84,9 +86,9 @@ def keep(app: Flask, request: Request, response: Response) -> str | None:
         "body": base64.b64encode(body).decode(),
         "nonce": csp_nonce(),
     }
-    token = secrets.token_urlsafe()
+    token, store = secrets.token_urlsafe(), registry_of(app).store
     try:
-        registry_of(app).store.put(_key(request, token), json.dumps(record).encode(), _SECONDS_KEPT)
+        store.put(_key(request, token), json.dumps(record).encode(), _SECONDS_KEPT, visitor())
     except StoreError:
         app.logger.exception("The reply of %r could not be kept for the person.", request.path)
         return None
@@ -105,20 +107,32 @@ def show_kept_page(
     found = None
     with suppress(StoreError):
         found = registry_of(app).store.take(_key(request, token))
-    if found is None:
+    if found is None and not _writes_on_get(app, request):
         return None
     # The POST has passed the guards. The before_request functions run because after_request
     # functions may need what they make, such as a nonce.
     with suppress(HTTPException):
         preprocess()
-    record = json.loads(found)
-    body = base64.b64decode(record["body"])
-    if record["nonce"] and (nonce := csp_nonce()):
-        body = body.replace(record["nonce"].encode(), nonce.encode())
-    response = app.response_class(body, record["status"], record["headers"])
+    # With the page gone, the view would write again. After a 204 the browser stays where it is.
+    response = app.response_class(status=204) if found is None else _kept_reply(app, found)
     response.headers["Cache-Control"] = "no-store"
     response.delete_cookie(_protocol.LANDING_COOKIE)
     return response
+
+
+def _writes_on_get(app: Flask, request: Request) -> bool:
+    return any(
+        isinstance(view, Exposed) and view.method == "GET" and view.tool.effect != "read_only"
+        for view in require_registry(app).by_endpoint.get(request.endpoint or "", ())
+    )
+
+
+def _kept_reply(app: Flask, kept: bytes) -> Response:
+    record = json.loads(kept)
+    body = base64.b64decode(record["body"])
+    if record["nonce"] and (nonce := csp_nonce()):
+        body = body.replace(record["nonce"].encode(), nonce.encode())
+    return app.response_class(body, record["status"], record["headers"])
 
 
 def _key(request: Request, token: str) -> str:

@@ -55,7 +55,8 @@ class FormPart:
                 " arguments."
             ) from None
         self._make, self._tool_name, self._button = make, tool_name, button
-        self.is_function = not isinstance(make, type)
+        #: It is ``None`` if a function makes the form.
+        self.form_class = make if isinstance(make, type) else None
         self._made_at_run_time: WeakKeyDictionary[type, set[str]] = WeakKeyDictionary()
         if isinstance(make, type):
             self._made_at_run_time[make] = set()

@@ -16,11 +16,12 @@ from .._calls.call import current_call
 from .._definition import Definition, Scope, define
 from .._protocol import Effect
 from .._registry import registry_of
-from .._settings import require_package
+from .._settings import FLASH_STATUSES, maps_to_statuses, require_package
 from .._source import is_undecorated, may_be_remembered, name_after
+from .flashes import Patterns
 from .form_part import FormPart
 from .parts import ModelPart, Part, is_described
-from .readers import ModelReader
+from .returns import Returns
 from .view_call import ViewCall
 
 V = TypeVar("V", bound=Callable[..., Any])
@@ -41,7 +42,7 @@ class Options:
     method: str | None
     query: Part | None
     body: Part | None
-    returns: ModelReader | None
+    returns: Returns | None
     text: str | None
     follow: bool | str
     edit: bool
@@ -50,6 +51,7 @@ class Options:
     from_page: tuple[str, ...]
     params: Mapping[str, object]
     headers: Mapping[str, str]
+    flashes: Patterns
     #: Whether the marked view leads to the gate. If not, the gate stands outside it.
     has_gate: bool = False
     #: Whether ``expose`` was given the view itself, so that no decorator runs after the gate.
@@ -72,6 +74,7 @@ def expose(
     from_page: Iterable[str] = (),
     params: Mapping[str, object] | None = None,
     headers: Mapping[str, str] | None = None,
+    flashes: Mapping[Any, str] | None = None,
     name: str | None = None,
     title: object = None,
     description: object = None,
@@ -98,7 +101,8 @@ def expose(
     :param json: A pydantic model or a marshmallow schema of the JSON body.
     :param query: A pydantic model or a marshmallow schema of the query string.
     :param method: The HTTP method, where the view has several that fit.
-    :param returns: A pydantic model to read from the template's variables, or from the JSON reply.
+    :param returns: A pydantic model to read from the JSON reply, or from the template's variables.
+        Of those, the agent gets only what the page shows.
     :param text: A CSS selector. The agent gets that element of the page as Markdown.
     :param follow: ``True`` takes the person to the page that they would have seen. A CSS selector
         puts the view's fragment into that element.
@@ -109,6 +113,7 @@ def expose(
     :param from_page: The URL variables that come from the person's page, and are not input.
     :param params: Descriptions by parameter. They replace any others.
     :param headers: Request headers to send with the call.
+    :param flashes: The status that each flashed message stands for, by ``fnmatch`` pattern.
     :param confirm: Takes, by name, any of the input's values, and gives the text to confirm.
     """
 
@@ -132,7 +137,7 @@ def expose(
             method=method.upper() if method else None,
             query=None if query is None else ModelPart([query], tool, "query"),
             body=_body(tool, form, json, edit, button),
-            returns=None if returns is None else ModelReader(returns, tool.name),
+            returns=None if returns is None else Returns(returns, tool.name),
             text=text,
             follow=follow,
             edit=edit,
@@ -141,6 +146,7 @@ def expose(
             from_page=(from_page,) if isinstance(from_page, str) else tuple(from_page),
             params=dict(params or {}),
             headers=dict(headers or {}),
+            flashes=flashes or {},
             is_innermost=_is_view_itself(view),
         )
         if mistake := _mistake(options):
@@ -150,8 +156,8 @@ def expose(
         if confirm is not None and is_above_decorator and not may_have_page:
             raise unguarded_confirm(tool)
         if text is not None:
-            require_package("markdownify", f"The 'text' of the tool {tool.name!r}")
-            from .._html.markdown import check_selector
+            require_package("tinycss2", f"The 'text' of the tool {tool.name!r}")
+            from .._html.displayed import check_selector
 
             check_selector(text, tool.name)
         # A route below this decorator has registered the view as it is, so that is marked too.
@@ -276,6 +282,8 @@ def _mistake(options: Options) -> str | None:
         return "needs an endpoint or False for 'page'."
     if options.button is not None and (options.body is None or options.body.is_json):
         return "has 'button', which needs a 'form'."
+    if not maps_to_statuses(options.flashes):
+        return f"needs a dict for 'flashes', from patterns to: {', '.join(FLASH_STATUSES)}."
     for name, value in options.headers.items():
         if not re.fullmatch(r"[\w-]+", name, re.ASCII) or _RESERVED_HEADER.fullmatch(name):
             return f"has the header {name!r}, which a call cannot send. Leave it out of 'headers'."

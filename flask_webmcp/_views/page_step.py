@@ -23,7 +23,7 @@ from .._integrations import wtforms
 from .._protocol import Envelope, FileField, Json, NextRequest, Question
 from .._registry import Absent
 from .._schema import Rejected
-from . import readers
+from . import flashes
 from .call_input import CallInput
 from .carried import unpack_input
 from .exposed import Exposed
@@ -55,7 +55,7 @@ class PageStep(GuardedRequest):
         carried = unpack_input(self)
         self._sent, self._query = carried.sent, request.query_string.decode("latin-1")
         try:
-            given = view.url_values(*carried)
+            given = view.url_values(carried)
             self._real_path, self.url_values = view.paths.locate(given)
             is_own_page = unquote(view.page_url(given, "")) == self.path
         except Rejected:
@@ -133,7 +133,7 @@ class PageStep(GuardedRequest):
         if failed or not (refusal := turned_away(response)):
             return failed
         # A view that redirects may say why in a flash.
-        stated = readers.stated_envelope(self.flashes)
+        stated = flashes.stated_envelope(self.flashes, self.flash_patterns)
         if stated and stated["status"] not in SUCCESSES and refusal["status"] == "forbidden":
             return refusal | stated
         return refusal
@@ -149,6 +149,8 @@ class PageStep(GuardedRequest):
         url = f"{self._real_path}?{self._query}".removesuffix("?")
         if input.body is None or input.body.slots is None:
             request = request_to(view, view.method, url, carried)
+            if view.needs_etag and (etag := response.headers.get("ETag")):
+                request["headers"]["If-Match"] = etag
             return with_json(view, request, input.body, input.readings), []
 
         filled = self._fill(response, url)

@@ -45,6 +45,8 @@ class Shape:
     #: Whether the view applies this very model, and so fills in defaults and runs validators.
     is_views_own: bool = False
     is_form: bool = True
+    #: Whether the JSON body is the list in the input's one parameter.
+    is_list: bool = False
 
     @property
     def schema(self) -> Json:
@@ -112,6 +114,9 @@ class ModelPart:
                 f"The tool {tool.name!r} needs a pydantic model for {option!r}, or a marshmallow"
                 " schema."
             )
+        is_list = is_marshmallow and marshmallow.is_many(*models)
+        if is_list and option != "json":
+            raise TypeError(f"The tool {tool.name!r} has many=True, which only 'json' can carry.")
         kind = marshmallow.input_type(*models) if is_marshmallow else models[0]
         try:
             whole = Input(kind, tool.parameters)
@@ -144,6 +149,7 @@ class ModelPart:
             files=marshmallow.file_fields(*models) if is_marshmallow else [],
             is_views_own=is_views_own,
             is_form=option == "form",
+            is_list=is_list,
         )
 
     def shape(self, omitted: Omitted, *, with_token: bool = False) -> Shape:

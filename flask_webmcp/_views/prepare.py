@@ -19,6 +19,7 @@ from .._calls import errors, gate
 from .._calls.call import Answered, Call
 from .._envelope import failure, step
 from .._integrations import flask_babel, flask_wtf
+from .._integrations.marshmallow import ITEMS
 from .._protocol import Envelope, FileField, Instructions, Json, NextRequest
 from .._registry import Absent
 from .._schema import Reading, Rejected
@@ -37,22 +38,22 @@ class Preparation(Call):
         self._is_at_view = request.endpoint == view.endpoint
 
     def before_view(self) -> NoReturn:
-        view, request = self.view, self.request
+        view = self.view
         is_offered = gate.is_surely_offered(self)
         if not self._is_at_view:
-            carried = Carried(gate.read_json(request), request.args.to_dict())
+            carried = self._first_input()
         elif is_offered:
             carried = unpack_input(self)
         else:
             raise Answered(failure("forbidden", gate.HIDDEN))
 
         try:
-            url_values = view.url_values(*carried)
+            url_values = view.url_values(carried)
             path = view.paths.locate(url_values)[0]
             # The query's defaults are part of the definition.
-            query = view.query_string(carried.sent) if is_offered else ""
+            query = view.query_string(carried) if is_offered else ""
         except Rejected as rejected:
-            self._reject(carried.sent, rejected, is_offered)
+            self._reject(carried.sent | carried.paging, rejected, is_offered)
         url = f"{path}?{query}" if query else path
         if not is_offered or (view.wtforms and view.page is None and not self._is_at_view):
             raise Answered(self._step("prepare", view.method, url, carried, is_offered))
@@ -64,6 +65,11 @@ class Preparation(Call):
 
     def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
         return failed or turned_away(response) or errors.broken(self)
+
+    def _first_input(self) -> Carried:
+        sent, paging = gate.read_json(self.request), self.view.paging
+        added = {name: sent.pop(name) for name in paging.names if name in sent} if paging else {}
+        return Carried(sent, self.request.args.to_dict(), added)
 
     def _step(
         self, name: str, method: str, url: str, carried: Carried, is_offered: bool
@@ -83,8 +89,9 @@ class Preparation(Call):
         except Absent:
             raise Answered(failure("forbidden")) from None
         readings = self._read(url_values, carried.sent, query, body)
+        is_needed = view.wtforms or view.paging
         request = request_to(
-            view, view.method, url, pack_input(self, carried) if view.wtforms else None
+            view, view.method, url, pack_input(self, carried) if is_needed else None
         )
         if body is None or body.slots is None:
             return real_request(view, with_json(view, request, body, readings), [])
@@ -99,9 +106,11 @@ class Preparation(Call):
     def _read(self, url_values: Json, sent: Json, *shapes: Shape | None) -> list[Reading]:
         view = self.view
         parts = list(filter(None, shapes))
-        readings = read_parts(
-            sent, parts, view.paths.input.schema["properties"], not view.options.edit
-        )
+        known = [
+            *view.paths.input.schema["properties"],
+            *(view.paging.names if view.paging else ()),
+        ]
+        readings = read_parts(sent, parts, known, not view.options.edit)
         self.accept(view.paths.echo(url_values) | view.echo_of(readings))
         return readings
 
@@ -133,7 +142,7 @@ def with_json(
     if body is not None:
         values, given = body.values(readings[-1]), readings[-1].given
         values = given_only(values, given) if view.method == "PATCH" else values
-        request["body"] = json.dumps(values, ensure_ascii=False)
+        request["body"] = json.dumps(values[ITEMS] if body.is_list else values, ensure_ascii=False)
         request["headers"]["Content-Type"] = "application/json"
     return request
 

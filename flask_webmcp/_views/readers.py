@@ -1,33 +1,21 @@
-"""Read a view's data and outcome from its reply, its template's variables and its flashes."""
+"""Read a view's reply: its body, its JSON and its JSON-LD."""
 
 from __future__ import annotations
 
-import html
 import json
 import re
-import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from time import monotonic
 from typing import Any
 
-from flask import current_app
-from pydantic import AliasChoices, AliasPath
-from werkzeug.local import LocalProxy
 from werkzeug.wrappers import Response
 
-from .._calls.call import Flash
-from .._envelope import SUCCESSES, failure
-from .._integrations import apiflask, flask_admin, flask_smorest, flask_sqlalchemy
 from .._integrations.marshmallow import ERROR_LOCATIONS
-from .._protocol import Envelope, Json
-from .._schema import MASK, Output
 
-#: Unless the app says what they mean, these categories put a success in doubt.
-_ERROR_CATEGORIES = ("error", "danger", "warning")
-#: When flashes disagree, the status that comes last here wins. All other failures come between.
-_RANKS = {"ok": 0, "empty": 1, "partial": 2, "submitted": 3, "unknown_outcome": 5}
-
-_TAG = re.compile(r"<[^<>]*>")
+_PLAIN_TYPES = ("text/csv", "text/plain", "text/markdown")
+_MAX_STREAM_SECONDS = 300
+_MAX_STREAM_BYTES = 100_000_000
 
 #: JSON-LD that describes the site, and so says nothing about a request.
 _SITE_WIDE = ("WebSite", "Organization", "BreadcrumbList", "SiteNavigationElement")
@@ -89,141 +77,53 @@ def _flatten(messages: Any, path: tuple[str, ...]) -> Iterator[tuple[str, str]]:
         yield ".".join(part for part in path if part != "_schema"), " ".join(texts)
 
 
-class ModelReader:
-    def __init__(self, model: Any, tool_name: str) -> None:
-        self._output = Output(model, tool_name)
-        #: The template variables that the model reads.
-        self.names = frozenset(_names(model))
-
-    def keep_iterators(self, variables: Json) -> None:
-        """Make lists of results such as ``session.scalars(...)`` before they are used up."""
-        for name in self.names & variables.keys():
-            kind = type(variables[name])
-            if hasattr(kind, "__next__") and kind is not LocalProxy:
-                variables[name] = list(variables[name])
-
-    def read(self, source: Any) -> Any:
-        if isinstance(source, dict) and self.names:
-            # The variables also hold ``config``, ``request`` and ``session``, which a model that
-            # allows extra fields would pass on.
-            source = {name: _without_rows(source[name]) for name in self.names & source.keys()}
-        return self._output.dump(source)
-
-
-def _names(model: Any) -> Iterator[str]:
-    if not hasattr(model, "model_fields"):
-        yield from getattr(model, "__annotations__", ())
-        return
-    for name, field in model.model_fields.items():
-        alias = field.validation_alias
-        for choice in (name, *(alias.choices if isinstance(alias, AliasChoices) else [alias])):
-            if choice is not None:
-                yield str(choice.path[0]) if isinstance(choice, AliasPath) else choice
-
-
-def _without_rows(value: Any) -> Any:
-    """A ``sqlite3.Row`` has no attributes and is no mapping, so pydantic cannot read it."""
-    if type(value) is list:
-        return [_without_rows(item) for item in value]
-    if type(value) is dict:
-        return {key: _without_rows(item) for key, item in value.items()}
-    return dict(value) if type(value) is sqlite3.Row else value
-
-
-def next_page_of_json(response: Response) -> int | None:
-    return flask_smorest.next_page(response) or apiflask.next_page(json_of(response))
-
-
-def next_page_of_template(variables: Json, names: Collection[str] | None) -> int | None:
-    """The next page's number, if there is one.
-
-    :param names: The variables that the agent gets, or ``None`` if it gets the page's text.
-    """
-    paginations = [value for value in variables.values() if flask_sqlalchemy.is_pagination(value)]
-    if names is not None:
-        given = [variables.get(name) for name in names]
-        paginations = [found for found in paginations if any(_shows(v, found) for v in given)]
-    pages = map(flask_sqlalchemy.next_page, paginations)
-    return next(filter(None, pages), None) or flask_admin.next_page(variables, names)
-
-
-def _shows(value: object, pagination: Any) -> bool:
-    """Whether a variable is the pagination, or a list with one entry for each of its items."""
-    return value is pagination or (type(value) is list and len(value) == len(pagination.items))
-
-
-def has_error(flashes: list[Flash]) -> bool:
-    statuses = current_app.config["WEBMCP_FLASH_STATUSES"] or {}
-    return any(f.category in _ERROR_CATEGORIES and f.category not in statuses for f in flashes)
-
-
-def stated_envelope(flashes: list[Flash]) -> Envelope | None:
-    """The status that ``WEBMCP_FLASH_STATUSES`` gives these flashes, if it names any of them."""
-    statuses = current_app.config["WEBMCP_FLASH_STATUSES"] or {}
-    stated = [(statuses[category], text) for category, text in flashes if category in statuses]
-    if not stated:
-        return None
-    status = max((status for status, _ in stated), key=lambda status: _RANKS.get(status, 4))
-    if status in SUCCESSES:
-        return {"status": status}
-    return failure(status, " ".join(text for other, text in stated if other == status))
-
-
 def decoded(response: Response) -> str:
     return response.get_data().decode(response.mimetype_params.get("charset", "utf-8"), "replace")
 
 
-def buffer(response: Response) -> None:
-    """Read a streamed page to its end, which also finishes its template."""
-    if response.mimetype == "text/html":
-        response.direct_passthrough = False
-        response.make_sequence()
+def read_to_end(response: Response) -> None:
+    """Run a streamed reply as a person's browser would, and keep what it gives."""
+    if response.is_sequence:
+        return
+    deadline, size, chunks = monotonic() + _MAX_STREAM_SECONDS, 0, []
+    try:
+        for chunk in response.iter_encoded():
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > _MAX_STREAM_BYTES or monotonic() > deadline:
+                raise RuntimeError(
+                    f"A call reads a stream for at most {_MAX_STREAM_SECONDS} seconds and"
+                    f" {_MAX_STREAM_BYTES:,} bytes, and this one goes on."
+                )
+    except BaseException:
+        response.close()
+        raise
+    if close := getattr(response.response, "close", None):
+        response.call_on_close(close)
+    response.response, response.direct_passthrough = chunks, False
+
+
+def is_for_reading(response: Response) -> bool:
+    return response.is_json or response.mimetype in ("text/html", *_PLAIN_TYPES)
 
 
 def html_of(response: Response) -> str:
     """The reply's HTML, or nothing if it is not HTML."""
-    buffer(response)
-    is_html = response.mimetype == "text/html" and not response.content_encoding
-    return decoded(response) if is_html else ""
+    if response.mimetype != "text/html":
+        return ""
+    read_to_end(response)
+    return text_of(response)
 
 
 def plain_data(response: Response) -> str | None:
     """Text that is data, such as CSV, and not a page."""
-    is_text = response.mimetype in ("text/csv", "text/plain", "text/markdown")
+    is_text = response.mimetype in _PLAIN_TYPES
     return decoded(response) if is_text and _is_readable(response) else None
 
 
-class Wording:
-    """A page's words. ``in`` finds a text in them, with or without markup inside it."""
-
-    def __init__(self, page: str) -> None:
-        versions = (page, html.unescape(page), html.unescape(_TAG.sub("", page)))
-        self._versions = [" ".join(version.split()) for version in versions]
-
-    def __contains__(self, text: str) -> bool:
-        words = " ".join(text.split())
-        return any(words in version for version in self._versions)
-
-
-def mask_removed(data: Any, first_page: str, final_page: str) -> Any:
-    """A copy of the data, with a mask for each value that only the first page shows."""
-    before, after = Wording(first_page), Wording(final_page)
-
-    def mask(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {key: mask(item) for key, item in value.items()}
-        if isinstance(value, list):
-            return [mask(item) for item in value]
-        is_removed = value is not None and str(value) in before and str(value) not in after
-        return MASK if is_removed else value
-
-    return mask(data)
-
-
-def shows(response: Response, text: str) -> bool:
-    """Whether the reply's body holds this text."""
-    buffer(response)
-    return _is_readable(response) and text in Wording(decoded(response))
+def text_of(response: Response) -> str:
+    """The reply's body, or nothing if it cannot be read."""
+    return decoded(response) if _is_readable(response) else ""
 
 
 def _is_readable(response: Response) -> bool:

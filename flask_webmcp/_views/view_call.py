@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import MappingProxyType
 from typing import Any, cast
 from urllib.parse import quote, urljoin
 
@@ -18,7 +19,8 @@ from .._protocol import Envelope, Json
 from .._result import Result
 from .._schema import Output
 from .._text import plain_text
-from . import readers
+from . import flashes, readers
+from .wording import Wording, mask_removed
 
 _ANY_DATA = Output()
 
@@ -74,6 +76,9 @@ class ViewCall(Call):
     is_view = True
     #: Whether the agent names nested fields by dotted path, and not as the HTML does.
     dotted_fields = True
+    #: The tool's ``flashes``, and the WTForms class of its ``form``.
+    flash_patterns: flashes.Patterns = MappingProxyType({})
+    form_class: type | None = None
 
     def __init__(self, app: Flask, tool: Definition, request: Request) -> None:
         super().__init__(app, tool, request)
@@ -82,7 +87,8 @@ class ViewCall(Call):
         self.template_variables: Json | None = None
         #: A template's ``error`` variable, by which many views without WTForms refuse.
         self._error_variable: str | None = None
-        self._invalid_forms: list[Any] = []
+        self._forms: list[Any] = []
+        self._wording: tuple[Response, Wording] | None = None
         self._page_as_rendered = ""
 
     @property
@@ -125,11 +131,21 @@ class ViewCall(Call):
         self.template_variables = variables
         if isinstance(error := variables.get("error"), str) and error and self.error is None:
             self._error_variable = plain_text(error)
-        self._invalid_forms += wtforms.forms_with_errors(variables.values())
+        self._forms += wtforms.forms_in(variables.values())
 
     def note_reply(self, reply: Response) -> None:
         if self.rendered_page:
             self._page_as_rendered = readers.html_of(reply)
+
+    def finish_reply(self, response: Response) -> None:
+        # A write may do its work while it streams. A file that is sent as it is does none.
+        if readers.is_for_reading(response) or (self.writes and not response.direct_passthrough):
+            readers.read_to_end(response)
+
+    def wording_of(self, response: Response) -> Wording:
+        if self._wording is None or self._wording[0] is not response:
+            self._wording = response, Wording(readers.text_of(response))
+        return self._wording[1]
 
     def redacted(self, envelope: Envelope, response: Response) -> Envelope:
         """Mask the template's values that the page showed, and that it no longer shows."""
@@ -138,7 +154,7 @@ class ViewCall(Call):
             return envelope
         keys = ("data", "message", "messages", "error", "fields")
         quoted = {key: value for key, value in envelope.items() if key in keys}
-        return cast(Envelope, {**envelope, **readers.mask_removed(quoted, before, after)})
+        return cast(Envelope, {**envelope, **mask_removed(quoted, before, after)})
 
     def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
         if self.outcome is not None and not self.crashed:
@@ -193,7 +209,7 @@ class ViewCall(Call):
 
     def may_be_refusal(self, response: Response) -> bool:
         """Whether the view has shown an error, or a decorator has answered a write in its place."""
-        shows_error = readers.has_error(quotable_flashes(self, response))
+        shows_error = flashes.has_error(quotable_flashes(self, response), self.flash_patterns)
         never_ran = self.writes and self.stage < Stage.RUNNING
         return shows_error or never_ran or self.error_variable(response) is not None
 
@@ -203,29 +219,49 @@ class ViewCall(Call):
 
     def _refused_input(self, response: Response, is_error: bool) -> Envelope | None:
         """The failure that a form's errors, or those of a JSON refusal, show."""
-        if any(map(wtforms.has_csrf_error, self._invalid_forms)):
+        forms, is_certain = self._own_forms()
+        if any(map(wtforms.has_csrf_error, forms)):
             return failure("forbidden", errors.CSRF_REFUSED)
         messages: dict[str, dict[str, None]] = {}
-        for form in self._invalid_forms:
+        for form in forms:
             for name, text in wtforms.errors_of(form, dotted=self.dotted_fields):
-                if self.may_quote(text, response):
+                is_meant = is_certain or text in self.wording_of(response)
+                if is_meant and self.may_quote(text, response):
                     messages.setdefault(name, {})[text] = None
         fields = {name: " ".join(texts) for name, texts in messages.items()}
         if is_error and not fields:
-            fields = readers.field_errors(readers.json_of(response), self.input or {})
+            fields = self.errors_in_json(response)
         return invalid(fields) if fields else None
+
+    def errors_in_json(self, response: Response) -> dict[str, str]:
+        return readers.field_errors(readers.json_of(response), self.input or {})
+
+    def _own_forms(self) -> tuple[list[Any], bool]:
+        """The forms that the call may have sent, and whether it surely did.
+
+        A view may validate each form of its page, and show the errors of only the one that came.
+        """
+        if not any(form.errors for form in self._forms):
+            return [], False
+        request = self.request
+        sent = {*request.form, *request.files, *request.args, *(self.input or ())}
+        return wtforms.forms_that_fit(self._forms, sent, self.form_class)
 
     def _refusal_by_redirect(self, response: Response, location: str) -> Envelope | None:
         if self.stage < Stage.RUNNING:
             return turned_away(response)
         # Signing up and signing out also end at the login view, but do not ask to come back.
         if self.may_have_written and not login.leads_back(location):
-            return None
+            return self.refusal_in_doubt(response)
         return errors.signed_out(response)
 
+    def refusal_in_doubt(self, response: Response) -> Envelope | None:
+        """The failure for a write's redirect that may be a guard's or the view's own."""
+        return None
+
     def _with_flash_status(self, envelope: Envelope, response: Response) -> Envelope:
-        """Apply ``WEBMCP_FLASH_STATUSES``. A failure always wins, and a success ends doubt."""
-        stated = readers.stated_envelope(quotable_flashes(self, response))
+        """Apply what the app says of its flashes. A failure wins, and a success ends doubt."""
+        stated = flashes.stated_envelope(quotable_flashes(self, response), self.flash_patterns)
         if stated is None or envelope["status"] not in SUCCESSES:
             return envelope
         if stated["status"] not in SUCCESSES:

@@ -24,7 +24,6 @@ from .._registry import registry_of
 from .._schema import masked
 from .._settings import forms_on
 from .._views.follow import destination
-from .._views.readers import shows
 from .._views.view_call import ViewCall
 
 Kind = Literal["string", "password", "number", "boolean", "array"]
@@ -84,9 +83,10 @@ class FormCall(ViewCall):
 
     def may_quote(self, text: str, response: Response) -> bool:
         # A flash that no page has shown yet is on its way to the person.
-        is_flashed = any(text in flash.text for flash in self.flashes)
         is_page = response.mimetype == "text/html" and response.status_code not in (204, 205)
-        return (is_flashed and bool(redirect_of(response) or not is_page)) or shows(response, text)
+        may_be_waiting = bool(redirect_of(response)) or not is_page
+        is_waiting = may_be_waiting and any(text in flash.text for flash in self.flashes)
+        return is_waiting or text in self.wording_of(response)
 
     def page_change(self, response: Response, envelope: Envelope) -> PageChange:
         """Take the person where the form would have, unless the answer itself moves the page."""

@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 from pydantic import BaseModel
 
 from flask_webmcp import Result, Unavailable, WebMCP, expose, tool
+from flask_webmcp._views import follow
 from tests.chromium import Agent
 from tests.servers import nginx
 from tests.support import User, add_login, add_page
@@ -397,3 +398,53 @@ def test_a_body_over_nginxs_limit(app, shop, serve, page, agent, tmp_path):
         page.goto(url)
         answer = agent.call("buy", {"item": "x" * 1_100_000})
     assert (answer["status"], answer["retryable"], shop.sold) == ("invalid_input", False, [])
+
+
+def test_a_caller_that_stops_and_still_gets_the_answer_can_write_again(
+    app, shop, serve, page, agent
+):
+    add_shop(app, shop, effect="consequential")
+    page.goto(serve(app))
+    agent.wait_for("buy")
+    shop.open.clear()
+    page.evaluate("""() => {
+        window.control = new AbortController();
+        window.answer = flaskWebMCP.call("buy", {item: "tea"}, control);
+    }""")
+    page.click("dialog button[value=confirm]")
+    wait_until(page, shop.began.is_set)
+    page.evaluate("control.abort()")
+    shop.open.set()
+    assert page.evaluate("answer")["data"] == 1
+    assert agent.confirm("buy", TEA) == {"status": "ok", "input": TEA, "data": 2}
+
+
+def test_a_write_by_get_is_not_run_by_the_move_to_its_expired_page(
+    app, serve, page, agent, monkeypatch
+):
+    votes = []
+
+    @app.get("/vote")
+    @expose(effect="write", follow=True, name="buy", description="Vote.")
+    def vote():
+        votes.append(1)
+        return "<p>Thanks.</p>"
+
+    monkeypatch.setattr(follow, "_SECONDS_KEPT", 0)
+    page.goto(site := serve(proxy := Proxy(app)))
+    lose_a_reply(proxy, agent, {})
+    with page.expect_response(f"{site}/vote") as move:
+        assert agent.call("buy")["repeated"] is True
+    assert (move.value.status, votes, page.url) == (204, [1], f"{site}/")
+    page.goto(f"{site}/vote")
+    assert votes == [1, 1]
+
+
+def test_the_session_names_the_pages_user_without_flask_login(app, shop, serve, page, agent):
+    add_shop(app, shop)
+    app.add_url_rule("/as/<name>", "enter", lambda name: session.update(user=name) or "")
+    site = serve(app)
+    page.request.get(f"{site}/as/ann")
+    page.goto(site)
+    page.request.get(f"{site}/as/bob")
+    assert (agent.call("buy", TEA)["status"], shop.sold) == ("conflict", [])

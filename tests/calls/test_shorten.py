@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from flask_webmcp import expose, tool
 from flask_webmcp._envelope import encode, shorten
-from tests.support import post
+from tests.support import post, replayed
 
 
 class Row(BaseModel):
@@ -24,7 +24,7 @@ def test_long_defaults_are_not_echoed_past_the_limit_nor_stored(app, client, tmp
     first, again = (post(client, "save", {"rows": [{}] * 2000}, id="1") for _ in "12")
     assert (first.json["status"], first.json["data"]) == ("ok", 2000)
     assert first.json["message"] == "Cut short for length: input."
-    assert (len(first.text) <= 20_000, again.json) == (True, first.json)
+    assert (len(first.text) <= 20_000, again.json) == (True, replayed(first.json))
     assert sum(path.stat().st_size for path in (tmp_path / "instance").iterdir()) < 200_000
 
 
@@ -57,3 +57,16 @@ def test_any_envelope_fits_and_cut_data_is_partial(envelope, limit):
     shortened = shorten(envelope, limit)
     assert len(encode(shortened).decode()) <= limit
     assert (shortened["status"] == "ok") == (shortened.get("data") == envelope.get("data"))
+
+
+@pytest.mark.parametrize(("effect", "is_whole"), [("write", False), ("read_only", True)])
+def test_a_write_echoes_long_values_cut_short(app, tools, effect, is_whole):
+    @tool(app, effect=effect)
+    def save(title: str, body: str) -> int:
+        """Save."""
+        return len(body)
+
+    answer = tools.call("save", {"title": "Home", "body": "word " * 3000})
+    brief = "word " * 40 + "… [all 15000 characters were received]"
+    body = "word " * 3000 if is_whole else brief
+    assert answer == {"status": "ok", "input": {"title": "Home", "body": body}, "data": 15_000}

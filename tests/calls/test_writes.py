@@ -2,15 +2,17 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
 from types import SimpleNamespace
 
 import pytest
-from flask import abort, session
+from flask import session
 from flask_login import login_required
+from werkzeug.exceptions import Conflict, NotFound, TooManyRequests
 
-from flask_webmcp import InvalidInput, Unavailable, tool
+from flask_webmcp import InvalidInput, Unavailable, expose, tool
 from flask_webmcp._calls import confirm
-from tests.support import add_login, post
+from tests.support import add_login, post, replayed
 
 
 @pytest.fixture
@@ -42,7 +44,9 @@ def approval_for(client, name="buy"):
 
 def test_a_repeat_gets_the_recorded_result(shop, client):
     first, again = (post(client, "order", TEA, id="1").json for _ in range(2))
-    assert first == again == {"status": "ok", "input": TEA, "data": 1}
+    assert (first, again) == ({"status": "ok", "input": TEA, "data": 1}, replayed(first))
+    age = datetime.now(UTC) - datetime.fromisoformat(again["first_answered"])
+    assert timedelta() <= age < timedelta(minutes=10)
     assert shop.orders == ["tea"]
 
 
@@ -105,15 +109,26 @@ def refuse_with(error):
     return before
 
 
+@pytest.mark.parametrize("kind", ["function", "view"])
 @pytest.mark.parametrize(
-    "before",
-    [refuse_with(InvalidInput("No.")), refuse_with(Unavailable("No.")), lambda: abort(409)],
+    "error", [InvalidInput("No."), Unavailable("No."), Conflict(), NotFound(), TooManyRequests()]
 )
-def test_a_clean_refusal_can_be_made_again(shop, client, before):
-    shop.before = before
-    assert "error" in post(client, "order", TEA, id="1").json
-    shop.before = lambda: None
-    assert post(client, "order", TEA, id="1").json["data"] == 1
+def test_a_refusal_is_recorded_and_only_a_new_call_runs_again(app, shop, client, kind, error):
+    def commit_and_refuse():
+        shop.orders.append("tea")
+        raise error
+
+    def call(id):
+        if kind == "function":
+            return post(client, "order", TEA, id=id)
+        return client.post("/", headers={"X-WebMCP-Tool": "view", "X-WebMCP-Call": id})
+
+    shop.before = commit_and_refuse
+    app.post("/")(expose(effect="write", name="view", description="Go.")(commit_and_refuse))
+    first, again = call("1"), call("1")
+    assert (again.json, again.status_code) == (replayed(first.json), error.code)
+    assert ("X-WebMCP-Settled" in first.headers, shop.orders) == (True, ["tea"])
+    assert (call("2").json, shop.orders) == (first.json, ["tea", "tea"])
 
 
 def test_a_crash_cannot(shop, client):

@@ -15,7 +15,7 @@ from wtforms import validators as v
 from flask_webmcp import WebMCP, set_result, tool
 from flask_webmcp.declarative import check_forms, scan_forms
 from flask_webmcp.declarative._submission import read_header, write_header
-from tests.support import add_page, add_templates, html
+from tests.support import add_page, add_templates, html, replayed
 
 FORM = '<form toolname="find" tooldescription="Find."><input name=q></form>'
 BLOCK = re.compile(rb'<script type="application/json" data-webmcp>.*?</script>')
@@ -189,7 +189,7 @@ def test_a_resent_post_runs_once(app, client):
 
     headers = {"X-WebMCP-Form": write_header("note", {"text": "string"}), "X-WebMCP-Call": "1"}
     first, again = (client.post("/notes", data={"text": "a"}, headers=headers).json for _ in "12")
-    assert first == again
+    assert again == replayed(first)
     assert (first["data"], first["messages"], notes) == (1, ["Noted."], ["a"])
 
 

@@ -1,12 +1,15 @@
 """marshmallow schemas as input, given by hand or declared through flask-smorest and APIFlask."""
 
 import enum
+from http import HTTPStatus
 from io import BytesIO
 from typing import Annotated
 
+import flask_smorest
 import pytest
 from apiflask.fields import File
 from flask import request
+from flask.views import MethodView
 from marshmallow import Schema, fields, validate
 from pydantic import AfterValidator, BaseModel
 
@@ -155,3 +158,78 @@ def test_a_declaration_that_no_request_can_carry_breaks_nothing(api):
     expose_endpoint(api, "find", effect="read_only", description="Find.")
     assert ToolClient(api.test_client()).call("find")["data"] == [1]
     assert "left out of the tool" in api.test_cli_runner().invoke(args=["webmcp", "check"]).output
+
+
+class Colour(enum.StrEnum):
+    RED = "r"
+    BLUE = "b"
+
+
+@pytest.mark.parametrize(
+    ("field", "default"),
+    [
+        (fields.Enum(Colour, load_default=Colour.RED), "RED"),
+        (fields.Enum(Colour, by_value=True, load_default=Colour.RED), "r"),
+        (fields.Enum(Size, load_default=Size.large), "large"),
+        (fields.Enum(HTTPStatus, load_default=HTTPStatus.OK), "OK"),
+        (fields.String(load_default="", validate=validate.OneOf(["a", "b"])), None),
+    ],
+)
+def test_a_default_is_one_of_the_choices(app, tools, field, default):
+    schema = Schema.from_dict({"choice": field})
+    app.get("/it", endpoint="it")(lambda: list(schema().load(request.args)))
+    expose_endpoint(app, "it", effect="read_only", description="Read.", query=schema)
+    assert tools.tools()[0]["inputSchema"]["properties"]["choice"].get("default") == default
+    assert tools.call("it")["data"] == ["choice"]
+
+
+@pytest.fixture
+def offer_api(app):
+    """``offer_api(blueprint, endpoint, ...)`` exposes a view of a smorest blueprint."""
+
+    def offer_api(blueprint, endpoint, **options):
+        app.config.update(API_TITLE="API", API_VERSION="1", OPENAPI_VERSION="3.1.0")
+        flask_smorest.Api(app).register_blueprint(blueprint)
+        expose_endpoint(app, endpoint, name="it", description="Do it.", scope="site", **options)
+
+    return offer_api
+
+
+@pytest.mark.parametrize("effect", ["write", "consequential"])
+def test_a_body_that_is_a_list(offer_api, tools, effect):
+    lines = flask_smorest.Blueprint("lines", __name__)
+    lines.post("/lines", endpoint="add")(lines.arguments(Line(many=True))(lambda given: given))
+    offer_api(lines, "lines.add", effect=effect)
+    assert tools.tools()[0]["inputSchema"]["required"] == ["items"]
+    given = {"items": [{"sku": "a"}, {"sku": "b"}]}
+    answer = tools.call("it", given, confirm=True)
+    assert answer == {"status": "ok", "input": given, "data": given["items"]}
+    refusal = tools.call("it", {"items": [{"sku": "a"}, {"sku": "gone"}]}, confirm=True)
+    assert refusal["fields"] == {"items.1.sku": "Sold out."}
+
+
+@pytest.mark.parametrize("effect", ["write", "consequential"])
+@pytest.mark.parametrize("method", ["PUT", "PATCH", "DELETE"])
+def test_a_change_under_an_etag(app, offer_api, tools, effect, method):
+    lines, stored, meanwhile = flask_smorest.Blueprint("lines", __name__), {"sku": "a"}, {}
+
+    @lines.route("/lines/<int:id>")
+    @lines.etag
+    class OneLine(MethodView):
+        @lines.response(200, Line)
+        def get(self, id):
+            return dict(stored)
+
+        @lines.arguments(Line)
+        @lines.response(200, Line)
+        def put(self, given, id):
+            lines.check_etag(stored | meanwhile, Line)
+            stored.update(given)
+            return stored
+
+        patch = delete = put
+
+    offer_api(lines, "lines.OneLine", effect=effect, method=method)
+    assert tools.call("it", {"id": 1, "sku": "b"}, confirm=True)["data"] == stored == {"sku": "b"}
+    meanwhile["sku"] = "someone else's"
+    assert tools.call("it", {"id": 1, "sku": "c"}, confirm=True)["status"] == "conflict"

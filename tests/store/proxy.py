@@ -32,7 +32,7 @@ class _Connection(socketserver.BaseRequestHandler):
         with socket.create_connection(proxy.redis_address) as redis, suppress(OSError):
             threading.Thread(target=self.relay_replies, args=[redis], daemon=True).start()
             while (command := self.request.recv(65536)) and not proxy.is_down:
-                if proxy.on_claim and b"EVAL" in command:
+                if proxy.on_claim and b"withdrawn:" in command:
                     on_claim, proxy.on_claim = proxy.on_claim, None
                     on_claim(command)
                     break

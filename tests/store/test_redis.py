@@ -10,7 +10,7 @@ import pytest
 from flask_webmcp import tool
 from flask_webmcp._store import StoreError, open_store
 from flask_webmcp._store import redis as redis_store
-from tests.servers import redis_server
+from tests.servers import redis_cluster, redis_server
 from tests.store.proxy import proxy_to
 from tests.support import post
 
@@ -162,3 +162,23 @@ def test_check_finds_redis_read_only_and_down(tmp_path):
         assert store.add("old", b"claim", 60) == b"record"
     with pytest.raises(StoreError):
         store.check()
+
+
+@pytest.mark.redis
+@pytest.mark.slow
+@pytest.mark.parametrize(("size", "query"), [(1, ""), (3, "?decode_responses=True")])
+def test_a_cluster(app, client, tools, runs, tmp_path, size, query):
+    tool(app, effect="consequential", name="pay", description="Pay.")(lambda: 1)
+    with redis_cluster(tmp_path, size) as nodes:
+        app.config["WEBMCP_STORE_URL"] = url = nodes[-1].url + query
+        answers = [post(client, "order", id=str(n % 20)).json for n in range(40)]
+        assert ({answer["data"] for answer in answers}, len(runs)) == ({41}, 20)
+        assert tools.call("pay", confirm=True)["status"] == "ok"
+        assert all(node.client.dbsize() for node in nodes)
+
+        store = open_store(url, "")
+        with ThreadPoolExecutor(8) as threads:
+            found = list(threads.map(lambda n: store.add("race", b"\xff%d" % n, 60), range(8)))
+        assert found.count(None) == 1
+        store.check()
+    assert post(client, "order", id="new").json["status"] == "unavailable"

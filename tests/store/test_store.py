@@ -68,8 +68,8 @@ def test_expired_records_make_room(tmp_path):
 def test_every_redis_key_expires(app, orders, tools, redis):
     app.config["WEBMCP_STORE_URL"] = redis.url
     tools.call("order")
-    (key,) = redis.client.keys()
-    assert 0 < redis.client.ttl(key) <= 24 * 60 * 60
+    record, total = map(redis.client.ttl, redis.client.keys())
+    assert (0 < record <= 24 * 60 * 60, 0 < total <= 24 * 60 * 60) == (True, True)
 
 
 def test_a_full_store(orders, client, monkeypatch):

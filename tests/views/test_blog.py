@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support import by_name
+from tests.support import by_name, replayed
 from tests.views.blog import create_app
 
 
@@ -21,9 +21,9 @@ def test_the_input_is_the_urls_variables_and_the_models_fields(tools):
         "create": ["title", "body"],
         "delete": ["id"],
         "edit_post": ["id", "title", "body"],
-        "get_post": ["id"],
+        "get_post": ["id", "continue_from"],
         "logout": [],
-        "search": ["q", "tags", "exact"],
+        "search": ["q", "tags", "exact", "continue_from"],
     }
     assert schemas["comment"]["required"] == ["id", "text"]
 
@@ -86,7 +86,7 @@ def test_a_resent_request_runs_once(app, signed_in, client):
     replies = [
         client.post("/create", data={"title": "a", "body": ""}, headers=headers) for _ in "12"
     ]
-    assert replies[0].json == replies[1].json
+    assert replies[1].json == replayed(replies[0].json)
     assert list(app.posts) == [1, 2]
     assert "X-WebMCP-Tool" in replies[0].vary
 

@@ -51,7 +51,10 @@ def test_from_page(app, offer, tools):
     add_page(app, "/posts/<id>")
     offer(lambda id, kind: [id, kind], "/it/<int:id>/<kind>", from_page=["id"])
     assert [len(tools.tools(page)) for page in ("/", "/posts/new", "/posts/7")] == [0, 0, 1]
-    assert list(tools.tools("/posts/7")[0]["inputSchema"]["properties"]) == ["kind"]
+    assert list(tools.tools("/posts/7")[0]["inputSchema"]["properties"]) == [
+        "kind",
+        "continue_from",
+    ]
     answer = tools.call("it", {"kind": "a"}, page="/posts/7")
     assert (answer["input"], answer["data"]) == ({"id": 7, "kind": "a"}, [7, "a"])
     assert list(tools.call("it", {"kind": "a", "id": 8}, page="/posts/7")["fields"]) == ["id"]

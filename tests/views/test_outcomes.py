@@ -1,16 +1,19 @@
 """What a view's redirects and flashes tell the agent."""
 
 import functools
+from itertools import repeat
 
 import pytest
-from flask import flash, redirect, session
+from flask import Response, flash, redirect, session, stream_with_context
 from flask_login import fresh_login_required
 from flask_wtf import FlaskForm
+from pydantic import BaseModel
 from wtforms import StringField
-from wtforms.validators import NoneOf
+from wtforms.validators import DataRequired, Length, NoneOf
 
 from flask_webmcp import WebMCP, expose, set_result
-from tests.support import add_login, form_header, html
+from flask_webmcp._views import readers
+from tests.support import FORM, add_login, form_header, html
 
 STATUSES = {"success": "ok", "error": "invalid_input", "denied": "forbidden"}
 
@@ -22,7 +25,14 @@ def add_guarded(app, reply, effect):
 
 @pytest.mark.parametrize("effect", ["read_only", "write"])
 @pytest.mark.parametrize(
-    "headers", [{"HX-Redirect": "/login"}, {"HX-Location": '{"path": "/login"}'}]
+    "headers",
+    [
+        {"HX-Redirect": "/login"},
+        {"HX-Location": "/login"},
+        {"HX-Location": '{"path": "/login"}'},
+        {"HX-Location": "path:/login target:#main"},
+        {"HX-Location": 'target:#main, path: "/login"'},
+    ],
 )
 def test_a_guard_that_answers_htmx(app, tools, effect, headers):
     add_login(app)
@@ -132,3 +142,112 @@ def test_set_result_in_teardown_is_an_error_in_the_log(app, offer, tools, caplog
     offer(lambda: redirect("/"), effect="write")
     assert tools.call("it")["status"] == "submitted"
     assert "'set_result' came after 'it' was answered" in caplog.text
+
+
+PATTERNS = {
+    "You are following *": "ok",
+    "User * not found.": "not_found",
+    "Log in.": "unauthenticated",
+}
+
+
+@pytest.mark.parametrize(
+    ("flashed", "status"),
+    [
+        ([("You are following ann!", "message")], "ok"),
+        ([("You are following\n  ann!", "error")], "ok"),
+        ([("User [bo] not found.", "success")], "not_found"),
+        ([("You cannot follow yourself!", "message")], "submitted"),
+        ([("you are following ann", "message")], "submitted"),
+        ([("Saved.", "success")], "ok"),
+        ([("You are following ann!", "message"), ("User bo not found.", "message")], "not_found"),
+        ([("Log in.", "message")], "unauthenticated"),
+    ],
+)
+def test_a_tools_patterns_outrank_the_categories(app, offer, tools, flashed, status):
+    app.config.update(WEBMCP_FLASH_STATUSES=STATUSES, WEBMCP_LOGIN_VIEW="/enter")
+    offer(
+        lambda: [flash(*one) for one in flashed] and redirect("/"), effect="write", flashes=PATTERNS
+    )
+    answer = tools.call("it")
+    assert (answer["status"], "login_url" in answer) == (status, status == "unauthenticated")
+
+
+def test_a_pattern_explains_why_the_calls_page_redirects(app, offer, tools):
+    app.get("/user", endpoint="user")(lambda: flash("User bo not found.") or redirect("/"))
+    offer(lambda: {}, effect="write", methods=["POST"], page="user", flashes=PATTERNS)
+    assert tools.call("it")["status"] == "not_found"
+
+
+@pytest.mark.parametrize("patterns", [{"Saved.": "fine"}, ["Saved."]])
+def test_a_bad_pattern_is_named(offer, patterns):
+    with pytest.raises(ValueError, match="'flashes'"):
+        offer(lambda: {}, flashes=patterns)
+
+
+@pytest.mark.parametrize("mimetype", ["text/html", "text/plain", "text/event-stream", "image/png"])
+def test_a_write_that_works_while_it_streams_runs_to_its_end(offer, tools, mimetype):
+    done = []
+
+    def work():
+        for step in range(3):
+            yield "Working."
+            done.append(step)
+
+    offer(lambda: Response(stream_with_context(work()), mimetype=mimetype), effect="write")
+    assert (tools.call("it")["status"], done) == ("submitted", [0, 1, 2])
+
+
+@pytest.mark.parametrize("chunks", [lambda: (1 / n and "." for n in (1, 0)), lambda: repeat(".")])
+def test_a_stream_that_breaks_or_never_ends(offer, tools, monkeypatch, chunks):
+    monkeypatch.setattr(readers, "_MAX_STREAM_BYTES", 1000)
+    offer(lambda: Response(chunks(), mimetype="text/plain"), effect="write")
+    assert tools.call("it")["status"] == "unknown_outcome"
+
+
+def test_a_streamed_read_is_data(offer, tools):
+    offer(lambda: Response(iter(["a,b\n", "1,2\n"]), mimetype="text/csv"))
+    assert tools.call("it")["data"] == "a,b\n1,2\n"
+
+
+class CommentForm(FlaskForm):
+    body = StringField(validators=[DataRequired(), NoneOf(["spam"], "No spam.")])
+
+
+class TagForm(FlaskForm):
+    tag = StringField(validators=[DataRequired()])
+
+
+class ReportForm(FlaskForm):
+    body = StringField(validators=[Length(min=100)])
+
+
+class Comment(BaseModel):
+    body: str
+
+
+@pytest.mark.parametrize("described", [CommentForm, lambda: CommentForm(), Comment])
+@pytest.mark.parametrize("other", [TagForm, ReportForm])
+def test_only_the_tools_own_form_counts(offer, tools, described, other):
+    saved = []
+
+    def view():
+        form, second = CommentForm(), other()
+        second.validate_on_submit()
+        if form.validate_on_submit():
+            saved.append(form.body.data)
+        return html(FORM + "{{ form.body.errors | join }}", form=form, second=second)
+
+    offer(view, effect="write", form=described)
+    assert (tools.call("it", {"body": "Hi"})["status"], saved) == ("submitted", ["Hi"])
+    assert tools.call("it", {"body": "spam"})["fields"] == {"body": "No spam."}
+
+
+def test_a_tool_with_no_form_has_no_part_in_a_forms_errors(app, offer, tools):
+    def view():
+        form = CommentForm(meta={"csrf": False})
+        form.validate_on_submit()
+        return html("Liked.", form=form)
+
+    offer(view, effect="write")
+    assert tools.call("it")["status"] == "submitted"

@@ -75,7 +75,7 @@ def test_a_page_that_shows_an_error_is_in_doubt(offer, tools):
 
 
 def test_an_error_variable_that_no_page_shows_stays_on_the_server(offer, tools):
-    offer(lambda: html(posts=[ROW], error="secret"), returns=Posts)
+    offer(lambda: html(LOOP, posts=[ROW], error="secret"), returns=Posts)
     assert tools.call("it") == {"status": "ok", "input": {}, "data": DATA}
 
 
@@ -157,7 +157,7 @@ def test_a_pagination_that_reaches_the_template_beside_its_items(tmp_path, optio
     @app.get("/")
     def index():
         found = common.db.paginate(common.newest_first(), per_page=2)
-        return html(LOOP, posts=found.items, pagination=found, author="A")
+        return html(LOOP + " {{ author }}", posts=found.items, pagination=found, author="A")
 
     expose_endpoint(app, "index", effect="read_only", description="List.", **options)
     assert ToolClient(app.test_client()).call("index")["status"] == status

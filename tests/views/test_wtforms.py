@@ -203,3 +203,15 @@ def test_the_schema_allows_and_requires_what_the_form_does(offer, tools, field):
 def test_a_field_that_refuses_a_blank_is_required(offer, tools, field):
     offer(form_of(value=field))
     assert tools.tools()[0]["inputSchema"]["required"] == ["value"]
+
+
+def test_a_date_range_is_stated_unless_a_function_gives_it(offer, tools):
+    class Form(FlaskForm):
+        day = w.DateField("Day", [v.DateRange(datetime.date(2030, 1, 1), datetime.date.today)])
+        end = w.DateField("End", [v.DateRange(max=datetime.date(2031, 2, 3))])
+
+    offer(Form)
+    fields = tools.tools()[0]["inputSchema"]["properties"]
+    assert fields["day"]["description"].startswith("Day. Not before 2030-01-01.")
+    assert "Not after" not in fields["day"]["description"]
+    assert fields["end"]["description"].startswith("End. Not after 2031-02-03.")

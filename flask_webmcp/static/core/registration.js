@@ -6,6 +6,7 @@ import { takeOverForms } from "./form-tools.js";
 import { load } from "./lazy.js";
 import { offeredTools } from "./manifests.js";
 import { runsOf } from "./runs.js";
+import { browserSignals } from "./writes.js";
 
 /**
  * Each registered tool's definition as JSON, and the controller that unregisters it.
@@ -37,7 +38,10 @@ async function register(context, tool) {
   if (tool.form) load("forms");
   try {
     /** @type {(input: Json, options: Json) => Promise<Json>} */
-    const execute = (input, options) => call(name, input, options);
+    const execute = (input, options) => {
+      if (options?.signal) browserSignals.add(options.signal);
+      return call(name, input, options);
+    };
     await context.registerTool({ ...tool, execute }, { signal: control.signal });
   } catch (error) {
     if (control.signal.aborted) return;

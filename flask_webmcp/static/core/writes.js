@@ -11,6 +11,11 @@ import { sendRead, sendWrite, withHeaders } from "./send.js";
 const inFlight = new Map();
 /** The last write to each exposed view. @type {Map<string, Promise<Outcome>>} */
 const lastWrites = new Map();
+/** The signals of the browser's calls. Once one is aborted, the browser drops the answer. @type {WeakSet<AbortSignal>} */
+export const browserSignals = new WeakSet();
+
+/** @param {AbortSignal} [signal] */
+const isUnheard = (signal) => Boolean(signal?.aborted && browserSignals.has(signal));
 
 /**
  * Carry out a call. A write gets an id, or joins the same write if that is on its way.
@@ -37,7 +42,7 @@ export async function deliver(tool, input, request, signal) {
     return deliver(tool, input, request, signal);
   }
   const _onAnswered = () => {
-    if (!signal?.aborted) release?.();
+    if (!isUnheard(signal)) release?.();
   };
   return { ...reply, ...(joined && { repeated: true }), _onAnswered };
 }
@@ -80,7 +85,7 @@ async function attempt(tool, callId, request, signal) {
   if (isSuccess(reply) || reply._page?.settled) return { reply, release: () => callId.release() };
 
   // Even a refusal keeps the id, because Chromium may have sent the request twice without telling us.
-  const unheard = Boolean(signal?.aborted) && reply.status !== "cancelled";
+  const unheard = isUnheard(signal) && reply.status !== "cancelled";
   callId.keep(unheard || reply.status === "unknown_outcome");
   return { reply: callId.wasInDoubt && !tool.idempotent ? withDoubt(reply) : reply };
 }

@@ -1,0 +1,115 @@
+"""Who makes a call: by the app's own function, by Flask-Login, or by the session."""
+
+from __future__ import annotations
+
+import datetime
+import ipaddress
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from flask import current_app, request, session
+
+from .. import _protocol
+from .._integrations import flask_login
+from .._protocol import Json
+from .._store.base import fingerprint
+
+#: Where apps without Flask-Login keep their user. The first of these that has a value counts.
+_SESSION_KEYS = ("user_id", "uid", "user", "username")
+#: Such a value may be a whole profile, with tokens that change. Then one of these names the user.
+_PROFILE_KEYS = ("id", "sub", "email")
+#: Cookies that change by themselves and name nobody: those of CSRF, analytics and load balancers.
+_IMPERSONAL_COOKIE = re.compile(r"[cx]srf|^(_ga$|_ga_|_gat|_gid$|_pk_|__cf_bm$|awsalb)", re.I)
+
+
+def user_id(stored: Mapping[str, Any] = session) -> Any:
+    """The id of the user who is signed in, or ``None`` if we know of none.
+
+    :param stored: The session's content.
+    """
+    if _has_own_means():
+        return _stated_id()
+    found = next((stored[key] for key in _SESSION_KEYS if stored.get(key) is not None), None)
+    if isinstance(found, Mapping):
+        return next((found[key] for key in _PROFILE_KEYS if key in found), found)
+    return found
+
+
+def user_tag() -> str:
+    """Tells one user from another without giving their id away. It is empty for a visitor."""
+    try:
+        found = user_id()
+    except (AttributeError, NotImplementedError):
+        found = None  # A user from Flask-Login's request_loader need not have an id.
+    return "" if found is None else _tag("webmcp user", found)
+
+
+def page_tag() -> str:
+    """The tag for a page. Reading a session that is not there would make caches vary by cookie."""
+    has_session = current_app.config["SESSION_COOKIE_NAME"] in request.cookies
+    return user_tag() if has_session or _has_own_means() else ""
+
+
+def visitor() -> str:
+    """Whose allowance in the store this request spends. Anyone can drop a cookie."""
+    return user_tag() or _tag("webmcp address", _network(request.remote_addr or ""))
+
+
+def approver(stored: Json) -> list[Any]:
+    """Whom an approval is for. Stored fingerprints depend on this list's form.
+
+    Unless the app states its user, any entry of the session may name them. So all of those count,
+    except the kinds that change by themselves.
+    """
+    if (found := _stated_id()) is not None:
+        return [found]
+    entries = {
+        key: value
+        for key, value in stored.items()
+        if not key.startswith("_")
+        and "csrf" not in key.lower()
+        and not isinstance(value, float | datetime.date)
+    }
+    return [entries, request.headers.get("Authorization")]
+
+
+def owner(stored: Json) -> list[Any]:
+    """Whom a recorded result is for. If we know of no user, a cookie may name one too."""
+    if (found := user_id(stored)) is not None:
+        return [found]
+    known = (current_app.config["SESSION_COOKIE_NAME"], _protocol.LANDING_COOKIE)
+    cookies = {
+        name: value
+        for name, value in request.cookies.items()
+        if name not in known and not _IMPERSONAL_COOKIE.search(name)
+    }
+    return [*approver(stored), cookies]
+
+
+def _has_own_means() -> bool:
+    return current_app.config["WEBMCP_USER"] is not None or flask_login.is_used()
+
+
+def _stated_id() -> Any:
+    if (function := current_app.config["WEBMCP_USER"]) is None:
+        return flask_login.user_id()
+    try:
+        return current_app.ensure_sync(function)()
+    except Exception as error:
+        # Token libraries raise for a token that is missing or has expired.
+        current_app.logger.info("'WEBMCP_USER' raised %r, so nobody counts as signed in.", error)
+        return None
+
+
+def _tag(kind: str, value: object) -> str:
+    return fingerprint(repr(current_app.secret_key), kind, value)[:16]
+
+
+def _network(address: str) -> str:
+    """The address, or for IPv6 the network, since one machine may have all of it."""
+    with suppress(ValueError):
+        if ipaddress.IPv6Address(address).ipv4_mapped is None:
+            return str(ipaddress.IPv6Network((address, 64), strict=False))
+    return address

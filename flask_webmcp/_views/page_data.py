@@ -1,0 +1,124 @@
+"""The data that ``returns`` or ``text`` reads of one reply, and whether another page follows it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from flask import Response
+
+from .._integrations import jinja
+from .._protocol import Json
+from .._schema import Rejected
+from . import pagination, readers
+from .exposed import Exposed
+from .reads import Reads
+from .wording import Wording, mask_removed
+
+
+class PageData:
+    """:param url: The path and the query of the view's request."""
+
+    def __init__(self, view: Exposed, url: str) -> None:
+        self._view, self._url = view, url
+        self._returns, self._selector = view.options.returns, view.options.text
+        self.is_declared = self._returns is not None or self._selector is not None
+        self._trace = jinja.start_trace() if self._returns else jinja.Trace()
+        #: How many reads came before each render, by the ``id`` of its variables.
+        self._starts: dict[int, int] = {}
+        #: The variables, the reads and the output of the template that was rendered last.
+        self._variables: Json | None = None
+        self._reads: list[jinja.Read] = []
+        self._output = ""
+        #: The reply that stands in the place of that output, if they differ.
+        self._other_page: str | None = None
+        #: The variables that the agent gets, or ``None`` if it gets the page's text.
+        self._given: set[str] | None = None if self._returns is None else set()
+
+    def before_template(self, variables: Json) -> None:
+        if self._returns is not None:
+            self._returns.keep_iterators(variables)
+            self._starts[id(variables)] = len(self._trace.reads)
+
+    def after_template(self, variables: Json) -> None:
+        """What an earlier template has read, as for an email, is not on this one's page."""
+        trace = self._trace
+        self._variables = variables
+        self._reads = trace.reads[self._starts.pop(id(variables), len(trace.reads)) :]
+        self._output, trace.output = trace.output, ""
+
+    def note_reply(self, reply: Response) -> None:
+        if self._output:
+            is_html = reply.mimetype == "text/html"
+            text = readers.html_of(reply) if is_html else readers.plain_data(reply)
+            self._other_page = None if text is None or self._output in text else text
+
+    def read(self, response: Response, page: Wording, length: int) -> Any:
+        """The data, or ``None`` if the page shows none. This raises if the reply does not fit.
+
+        :param length: How many characters of ``text`` are needed.
+        """
+        if self._returns is None:
+            from .page_text import read_text
+
+            return (
+                read_text(readers.html_of(response), self._url, self._selector or "", length)
+                or None
+            )
+        if response.is_json:
+            return self._returns.of_json(readers.json_of(response))
+        if self._variables is None:
+            raise ValueError("The view gave no JSON and rendered no template. Is it cached?")
+        reads = Reads(self._variables, self._reads, self._trace.results)
+        shown = self._returns.of_template(self._variables, reads, page)
+        self._given = self._returns.variables_in(shown.data)
+        self._view.left_out |= shown.left_out
+        if shown.left_out and self._view.app.debug:
+            self._view.app.logger.warning("%s %s", *left_out_note(self._view, shown.left_out))
+        return None if shown.is_empty else shown.data
+
+    def is_withheld(self, data: Any) -> bool:
+        """A guard may run the view, and only then find that the person must not see its page."""
+        page = self._other_page
+        return page is not None and mask_removed(data, self._output, page) != data
+
+    def next_page(
+        self, response: Response, data: Any, page: int | None, url_values: Json
+    ) -> int | None:
+        """The number of the page after this one, which is ``page`` if the agent has named it."""
+        variables = self._variables if self.is_declared and not response.is_json else None
+        if variables is not None and pagination.has_pagination(variables):
+            return pagination.next_page_of_template(variables, self._given)
+        if response.is_json and (stated := pagination.next_page_of_json(response)):
+            return stated
+        following = 2 if page is None else page + 1
+        has_link = _may_have_pages(data) and self._links_to(response, following, url_values)
+        return following if has_link else None
+
+    def _links_to(self, response: Response, page: int, url_values: Json) -> bool:
+        """Many views give their template only one page's rows, and the link to the next."""
+        paths, paging = self._view.paths, self._view.paging
+        name = (paging and paging.page_name) or "page"
+        if not (paging and paging.page_name in paths.variables):
+            return pagination.links_to(
+                response, self._url, self._url.partition("?")[0], {name: page}
+            )
+        with suppress(Rejected):
+            path = paths.locate(paths.echo(url_values) | {name: page})[0]
+            return pagination.links_to(response, self._url, path, {})
+        return False
+
+
+def left_out_note(view: Exposed, fields: set[str]) -> tuple[str, str]:
+    """What to tell the developer of fields that a page has not shown: the fact and the remedy."""
+    return (
+        f"The tool {view.tool.name!r} left out {', '.join(sorted(fields))}, which its page did not"
+        " show.",
+        "To send a field with each shown record all the same, write 'Annotated[..., Unshown]'.",
+    )
+
+
+def _may_have_pages(data: Any) -> bool:
+    """Whether the data is a text, or has rows at its top. A record's own lists are seldom paged."""
+    values = data.values() if isinstance(data, dict) else ()
+    return isinstance(data, str | list) or any(isinstance(v, list) and v for v in values)
