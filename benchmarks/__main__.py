@@ -4,10 +4,11 @@ import sys
 
 from .browser import in_chromium
 from .exposed import edit_requests, exposed
+from .reading import reading
 from .scanner import scanner
 from .server import growth, requests, script, stores
 
-RUNS = (requests, exposed, edit_requests, script, growth, stores, scanner, in_chromium)
+RUNS = (requests, exposed, edit_requests, reading, script, growth, stores, scanner, in_chromium)
 GROUPS = {run.__name__: run for run in RUNS}
 
 

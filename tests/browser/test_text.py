@@ -52,7 +52,8 @@ class Pages:
             return self.word()
         if kind < 0.5:
             # innerText joins words across an invisible space or block, where a person sees a gap.
-            return f"<span class=faint>0{self.word()}0<b class=clear>0{self.word()}0</b>0</span>"
+            inside = f"0{self.word()}0<b class=clear>0{self.word()}0</b>0"
+            return f"<span><span class=faint>{inside}</span></span>"
         if kind < 0.6:
             return self.random.choice(["<br>", "<b> </b>", "<i></i>", "<!-- 1 -->", "<wbr>0"])
         return self.element(self.random.choice(INLINE), self.several(self.inline, depth - 1))

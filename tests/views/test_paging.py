@@ -119,9 +119,12 @@ def test_a_page_with_no_shown_row_has_a_next_only_if_its_list_is_shown(blog, gua
     assert (answer["status"], "next" in answer) == ("partial" if has_next else "empty", has_next)
 
 
-@pytest.mark.parametrize(("kind", "page"), [(admin, "/post/"), (smorest, "/"), (apiflask, "/")])
+@pytest.mark.parametrize(
+    ("kind", "page"), [(admin, "/admin/post/"), (smorest, "/"), (apiflask, "/")]
+)
 def test_the_pages_of_other_packages(tmp_path, kind, page):
-    answers = follow(ToolClient(kind.create_app(tmp_path).test_client()), "list_posts", page=page)
+    (client := kind.create_app(tmp_path).test_client()).get("/login?as=editor")
+    answers = follow(ToolClient(client), "list_posts", page=page)
     rows = [a["data"] if isinstance(a["data"], list) else a["data"]["posts"] for a in answers]
     assert (sorted(row["id"] for page in rows for row in page), len(rows)) == ([1, 2, 3], 2)
 
