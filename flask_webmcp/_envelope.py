@@ -15,9 +15,9 @@ _CUT_KEYS = ("data", "input", "message", "messages", "error", "fields")
 _URL_KEYS = ("location", "login_url")
 _ROOM_FOR_NOTES = 200
 _MAX_PATH = 30
-#: How long a write's echo of its input may be, and how much it has of each text if that is longer.
+#: A write's echo that is longer than this has that much of each list, and the start of each text.
 _MAX_ECHO = 1500
-_MAX_ECHOED_TEXT = 200
+_ECHOED_TEXT = 200
 
 
 class _Failure(NamedTuple):
@@ -101,16 +101,16 @@ def _exact(value: Any) -> Any:
 
 
 def with_brief_input(envelope: Envelope) -> Envelope:
-    """Cut a write's echo of long input short. The agent has just sent it, and needs no copy."""
+    """Cut long values short in a write's echo. The agent has just sent them, and needs no copy."""
     if size_of(envelope["input"]) <= _MAX_ECHO:
         return envelope
-    input = _with_brief_texts(envelope["input"])
-    if size_of(input) <= _MAX_ECHO:
+    with_all_items = _with_brief_texts(envelope["input"])
+    if (input := _with_brief_lists(with_all_items)) == with_all_items:
         return {**envelope, "input": input}
     # A recorded answer has the note already.
     note = "Cut short for length: input."
     message = f"{envelope.get('message', '').removesuffix(note).rstrip()} {note}".lstrip()
-    return {**envelope, "input": _cut(input, _MAX_ECHO, ())[0] or {}, "message": message}
+    return {**envelope, "input": input, "message": message}
 
 
 def _with_brief_texts(value: Any) -> Any:
@@ -118,9 +118,15 @@ def _with_brief_texts(value: Any) -> Any:
         return {key: _with_brief_texts(item) for key, item in value.items()}
     if isinstance(value, list):
         return [_with_brief_texts(item) for item in value]
-    if isinstance(value, str) and len(value) > 2 * _MAX_ECHOED_TEXT:
-        return f"{value[:_MAX_ECHOED_TEXT]}… [all {len(value)} characters were received]"
+    if isinstance(value, str) and len(value) > 2 * _ECHOED_TEXT:
+        return f"{value[:_ECHOED_TEXT]}… [all {len(value)} characters were received]"
     return value
+
+
+def _with_brief_lists(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _with_brief_lists(item) for key, item in value.items()}
+    return _cut(value, _MAX_ECHO, ())[0] if isinstance(value, list) else value
 
 
 def shorten(whole: Envelope, limit: int) -> Envelope:

@@ -18,7 +18,7 @@ _LOGIN = re.compile(r"(^|[/._-])(log|sign)[_-]?(in|on)(\.\w+)?/?$", re.IGNORECAS
 
 def login_url() -> str | None:
     """The login view, leading back to the person's page."""
-    if (url := url_of(_login_view())) is None or (page := _persons_page()) is None:
+    if (url := _url_of(_login_view())) is None or (page := _persons_page()) is None:
         return url
     return f"{url}{'&' if '?' in url else '?'}{urlencode({'next': page})}"
 
@@ -40,7 +40,12 @@ def leads_back(location: str) -> bool:
     return any(_is_this_call(url) for _, url in parse_qsl(urlsplit(location).query))
 
 
-def url_of(view: str | None) -> str | None:
+def persons_endpoint() -> str:
+    """The endpoint of the page on which the call was made, or nothing if that is not known."""
+    return _endpoint_at(unquote((_persons_page() or "").partition("?")[0]))
+
+
+def _url_of(view: str | None) -> str | None:
     """The URL of a view that is named by its endpoint or by its URL."""
     if not view or view.startswith(("/", "http://", "https://")):
         return view or None
@@ -57,7 +62,7 @@ def _login_view() -> str | None:
 def _is_login_view(path: str) -> bool:
     endpoint, paths = _endpoint_at(path), (path, path.removeprefix(request.script_root))
     for view in filter(None, (_login_view(), flask_login.refresh_view())):
-        if view == endpoint or ((url := url_of(view)) and urlsplit(url).path in paths):
+        if view == endpoint or ((url := _url_of(view)) and urlsplit(url).path in paths):
             return True
     return _login_view() is None and bool(_LOGIN.search(path) or _LOGIN.search(endpoint))
 

@@ -53,7 +53,12 @@ class Element(NamedTuple):
     @property
     def is_block(self) -> bool:
         floats = self.style.get("float") in ("left", "right")
-        if self.is_item or floats or self.style.get("position") in ("absolute", "fixed"):
+        if (
+            self.tag == "p"
+            or self.is_item
+            or floats
+            or self.style.get("position") in ("absolute", "fixed")
+        ):
             return True
         if display := self.style.get("display"):
             return not display.startswith(("inline", "contents"))

@@ -86,7 +86,7 @@ class _Converter:
             out.syntax("---")
         elif tag in ("table", *ROW_GROUPS) and not (out.is_on_one_line or self._is_in_code):
             yield from self._table(element)
-        elif tag == "pre" and not (out.is_on_one_line or self._is_in_code):
+        elif tag == "pre" and element.is_block and not (out.is_on_one_line or self._is_in_code):
             yield from self._code(element)
         else:
             before = out.length

@@ -18,6 +18,7 @@ from flask import Flask, Request, Response
 from werkzeug.exceptions import HTTPException
 
 from .. import _protocol
+from .._calls import login
 from .._calls.call import PageChange
 from .._calls.errors import redirect_of
 from .._calls.user import visitor
@@ -47,7 +48,7 @@ def page_change(call: ViewCall, response: Response, options: Options) -> PageCha
     place, shows_flashes = (
         destination(call, response) if has_location or is_page else (Move(), False)
     )
-    if not place and call.writes:
+    if not place and call.writes and not _writes_on_get(call.app, login.persons_endpoint()):
         place, shows_flashes = {"reload": True}, True
     return PageChange({"follow": place} if place else {}, shows_flashes)
 
@@ -107,7 +108,7 @@ def show_kept_page(
     found = None
     with suppress(StoreError):
         found = registry_of(app).store.take(_key(request, token))
-    if found is None and not _writes_on_get(app, request):
+    if found is None and not _writes_on_get(app, request.endpoint):
         return None
     # The POST has passed the guards. The before_request functions run because after_request
     # functions may need what they make, such as a nonce.
@@ -120,10 +121,11 @@ def show_kept_page(
     return response
 
 
-def _writes_on_get(app: Flask, request: Request) -> bool:
+def _writes_on_get(app: Flask, endpoint: str | None) -> bool:
+    """Whether loading this endpoint's page would make a write."""
     return any(
         isinstance(view, Exposed) and view.method == "GET" and view.tool.effect != "read_only"
-        for view in require_registry(app).by_endpoint.get(request.endpoint or "", ())
+        for view in require_registry(app).by_endpoint.get(endpoint or "", ())
     )
 
 

@@ -23,7 +23,8 @@ _CURSOR = re.compile(r"(?:page(\d{1,9}))?(?:at(\d{1,9}(?:\.\d{1,9}){0,99})-([0-9
 _PAGE_NAME = re.compile(r"p|pg|page[_-]?(n|no|nr|num|number|index)?", re.IGNORECASE)
 _ROOM_FOR_CURSOR = 60
 
-_MORE = "This is not all. To get more, call again with `next` as the input."
+_MORE = "This is only a part, so do not save it as the whole. For more, call with `next` as input."
+_NEXT_PAGE = "This is one page of several. For page {}, call with `next` as input."
 _LAST = "This is the last part."
 _CHANGED = "The data has changed since its last part was read. Read it again from the start."
 
@@ -116,7 +117,8 @@ class Paging:
         else:
             input[self.page_name] = next_page
         status = "submitted" if whole["status"] == "submitted" else "partial"
-        return {**_noted(frame, _MORE), "status": status, "next": input}
+        note = _NEXT_PAGE.format(next_page) if rest is None else _MORE
+        return {**_noted(frame, note), "status": status, "next": input}
 
 
 def _noted(envelope: Envelope, note: str) -> Envelope:

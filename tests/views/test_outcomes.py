@@ -251,3 +251,13 @@ def test_a_tool_with_no_form_has_no_part_in_a_forms_errors(app, offer, tools):
 
     offer(view, effect="write")
     assert tools.call("it")["status"] == "submitted"
+
+
+@pytest.mark.parametrize(("page", "reloads"), [("/", True), ("/vote", False)])
+def test_a_page_that_writes_is_not_reloaded_to_show_another_write(
+    app, offer, client, page, reloads
+):
+    app.get("/vote")(expose(effect="write", name="vote", description="Vote.")(lambda: "Thanks."))
+    offer(lambda: {}, effect="write", follow=True)
+    answer = client.post("/it", headers={"X-WebMCP-Tool": "it", "Referer": page}).json
+    assert ("_page" in answer) == reloads
