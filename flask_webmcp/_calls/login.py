@@ -60,9 +60,10 @@ def _login_view() -> str | None:
 
 
 def _is_login_view(path: str) -> bool:
-    endpoint, paths = _endpoint_at(path), (path, path.removeprefix(request.script_root))
+    endpoint = _endpoint_at(path)
+    paths = (path.rstrip("/"), path.removeprefix(request.script_root).rstrip("/"))
     for view in filter(None, (_login_view(), flask_login.refresh_view())):
-        if view == endpoint or ((url := _url_of(view)) and urlsplit(url).path in paths):
+        if view == endpoint or ((url := _url_of(view)) and urlsplit(url).path.rstrip("/") in paths):
             return True
     return _login_view() is None and bool(_LOGIN.search(path) or _LOGIN.search(endpoint))
 

@@ -13,6 +13,8 @@ The store holds one JSON object for each call id, with ``fingerprint`` and some 
     session on the server keeps its changes even when the reply is lost.
 ``session``
     The keys that the call changed, a fingerprint of their values before, and their values after.
+``cookies``
+    The same for the cookies that its reply set. Their headers are enciphered with the call's id.
 """
 
 from __future__ import annotations
@@ -20,30 +22,27 @@ from __future__ import annotations
 import hmac
 import json
 import secrets
-from collections.abc import Iterable, Mapping
-from copy import deepcopy
+from collections.abc import Iterable
 from datetime import UTC, datetime
 from itertools import chain
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from flask import after_this_request, session
-from flask.json.tag import TaggedJSONSerializer
+from flask import session
 from werkzeug.wsgi import ClosingIterator
 
 from .. import _protocol
 from .._envelope import encode, failure
-from .._integrations.flask_internals import without_flashes
 from .._protocol import Envelope, Json
 from .._store import Store, StoreError
 from .._store.base import fingerprint, key_for
 from . import user
+from .browser_changes import BrowserChanges
 from .call import Answered, Call, Stage
 
 SECONDS_KEPT = 24 * 60 * 60
 
 _CLAIMS_KEY = "flask_webmcp.claims"
-_SESSION_FORMAT = TaggedJSONSerializer()
 
 
 def is_final(call: Call, envelope: Envelope) -> bool:
@@ -65,7 +64,7 @@ class Claim:
         self._subject = subject
         self._visitor = user.visitor()
         self._record: Json = {"fingerprint": self._sign(user.owner(call.session_before))}
-        self._session_change: Json = {}
+        self._changes = BrowserChanges(call_id)
 
     def take(self) -> None:
         """Take the claim, or answer with what became of the request that took it."""
@@ -73,13 +72,7 @@ class Claim:
         self._replay(self._store.add(self._key, pending, SECONDS_KEPT, self._visitor))
         self._call.request.environ.get(_CLAIMS_KEY, []).append(self)
         self._call.when_answered(self._note_next_user)
-        session_found = deepcopy(dict(session))
-
-        @after_this_request
-        def note_session_change(response: Any) -> Any:
-            # What after_request functions change is left out, as they also run for a repeat.
-            self._session_change = self._changes(session_found, session)
-            return response
+        self._changes.watch()
 
     def replay_if_taken(self) -> None:
         self._replay(self._store.get(self._key))
@@ -108,7 +101,7 @@ class Claim:
             envelope = {**envelope, "_page": {"follow": {"reload": True}}}
         answer = {key: value for key, value in envelope.items() if key != "input"}
         answered = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
-        return {**self._record, "envelope": answer, "answered": answered, **self._session_change}
+        return {**self._record, "envelope": answer, "answered": answered, **self._changes.recorded}
 
     def _replay(self, found: bytes | None) -> None:
         if found is None:
@@ -117,12 +110,7 @@ class Claim:
         record = json.loads(found)
         if "envelope" not in record or not self._is_own(record):
             raise Answered(failure("unknown_outcome"))
-        change = record.get("session")
-        if change and change["before"] == self._fingerprint_of(change["keys"], session):
-            # A reply that was lost took its cookie with it, and so part of the call's effect.
-            for key in change["keys"]:
-                session.pop(key, None)
-            session.update(_SESSION_FORMAT.loads(change["after"]))
+        self._changes.restore(record)
         envelope: Envelope = record["envelope"] | {"repeated": True}
         if "answered" in record:
             envelope["first_answered"] = record["answered"]
@@ -141,20 +129,6 @@ class Claim:
 
     def _sign(self, who: object) -> str:
         return fingerprint(self._call_id, [who, self._subject])
-
-    def _changes(self, before: Json, after: Mapping[str, object]) -> Json:
-        names = without_flashes({**before, **after})
-        if not (keys := [key for key in names if before.get(key) != after.get(key)]):
-            return {}
-        try:
-            values = _SESSION_FORMAT.dumps({key: after[key] for key in keys if key in after})
-        except TypeError:
-            return {}  # No cookie could hold these either, so the session is on the server.
-        change = {"keys": keys, "before": self._fingerprint_of(keys, before), "after": values}
-        return {"session": change}
-
-    def _fingerprint_of(self, keys: list[str], stored: Mapping[str, object]) -> str:
-        return fingerprint(self._call_id, *map(stored.get, keys))
 
 
 class RecordWrites:

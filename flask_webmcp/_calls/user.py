@@ -8,6 +8,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
+from uuid import UUID
 
 from flask import current_app, request, session
 
@@ -17,9 +18,9 @@ from .._protocol import Json
 from .._store.base import fingerprint
 
 #: Where apps without Flask-Login keep their user. The first of these that has a value counts.
-_SESSION_KEYS = ("user_id", "uid", "user", "username")
+_SESSION_KEYS = ("user_id", "user", "username")
 #: Such a value may be a whole profile, with tokens that change. Then one of these names the user.
-_PROFILE_KEYS = ("id", "sub", "email")
+_PROFILE_KEYS = ("id", "user_id", "sub", "username", "login", "email", "name")
 #: Cookies that change by themselves and name nobody: those of CSRF, analytics and load balancers.
 _IMPERSONAL_COOKIE = re.compile(r"[cx]srf|^(_ga$|_ga_|_gat|_gid$|_pk_|__cf_bm$|awsalb)", re.I)
 
@@ -31,10 +32,12 @@ def user_id(stored: Mapping[str, Any] = session) -> Any:
     """
     if _has_own_means():
         return _stated_id()
-    found = next((stored[key] for key in _SESSION_KEYS if stored.get(key) is not None), None)
-    if isinstance(found, Mapping):
-        return next((found[key] for key in _PROFILE_KEYS if key in found), found)
-    return found
+    for key in _SESSION_KEYS:
+        value = stored.get(key)
+        for found in map(value.get, _PROFILE_KEYS) if isinstance(value, Mapping) else [value]:
+            if type(found) in (str, int, UUID) and found != "":
+                return found
+    return None
 
 
 def user_tag() -> str:
@@ -77,8 +80,8 @@ def approver(stored: Json) -> list[Any]:
 
 def owner(stored: Json) -> list[Any]:
     """Whom a recorded result is for. If we know of no user, a cookie may name one too."""
-    if (found := user_id(stored)) is not None:
-        return [found]
+    if user_id(stored) is not None:
+        return approver(stored)
     known = (current_app.config["SESSION_COOKIE_NAME"], _protocol.LANDING_COOKIE)
     cookies = {
         name: value

@@ -140,7 +140,13 @@ def _read_moment(field: Any, text: str) -> datetime.datetime | None:
 
 
 def forms_in(values: Iterable[object]) -> list[Any]:
-    return [value for value in values if is_a(type(value), "BaseForm")]
+    """The values that are forms, and the forms in those that are lists or dicts."""
+    forms = []
+    for value in values:
+        inner: Any = value.values() if type(value) is dict else value
+        candidates = inner if type(value) in (dict, list, tuple) else [value]
+        forms += [one for one in candidates if is_a(type(one), "BaseForm")]
+    return forms
 
 
 def forms_that_fit(

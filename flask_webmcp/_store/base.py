@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import hmac
 import json
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 #: The version of the table, the keys and the records. Changing it needs a migration.
 FORMAT_VERSION = 1
@@ -28,7 +28,8 @@ class AllowanceSpent(StoreError):
 class Store(Protocol):
     """Values that expire. Each method is atomic across workers, and may raise :exc:`StoreError`.
 
-    What is stored for a ``visitor`` counts towards their :data:`ALLOWANCE`.
+    What is stored for a ``visitor`` counts towards their :data:`ALLOWANCE`. ``add`` stops short of
+    that, which leaves room for the answers of the calls that it has let run.
     """
 
     def get(self, key: str) -> bytes | None:
@@ -56,12 +57,19 @@ def key_for(kind: str, secret: str) -> str:
     return f"{kind}:{hashlib.sha256(secret.encode()).hexdigest()}"
 
 
-def charge_for(visitor: str, value: bytes, seconds: int) -> tuple[str, int]:
-    """Return the key of the total that this value adds to, and how much it adds.
+class Charge(NamedTuple):
+    """What a value adds to a visitor's total, and the most that this may then be."""
 
-    The total expires ``seconds`` after its first value, so it follows what the visitor still holds.
-    """
-    return key_for("total", f"{seconds} {visitor}"), len(value) + _OVERHEAD
+    key: str
+    size: int
+    limit: int
+
+
+def charge_for(visitor: str, value: bytes, seconds: int, *, is_claim: bool) -> Charge | None:
+    """The total expires ``seconds`` after its first value, so it follows what the visitor holds."""
+    limit = ALLOWANCE * 7 // 8 if is_claim else ALLOWANCE
+    key = key_for("total", f"{seconds} {visitor}")
+    return Charge(key, len(value) + _OVERHEAD, limit) if visitor else None
 
 
 def fingerprint(secret: str, *facts: object) -> str:
@@ -72,3 +80,9 @@ def fingerprint(secret: str, *facts: object) -> str:
     """
     text = json.dumps(facts, default=str, sort_keys=True)
     return hmac.new(secret.encode(), text.encode(), "sha256").hexdigest()
+
+
+def cipher(content: bytes, key: str) -> bytes:
+    """Encipher or decipher. The key is used once and never stored, so the store cannot be read."""
+    stream = hashlib.shake_256(key.encode()).digest(len(content))
+    return (int.from_bytes(content) ^ int.from_bytes(stream)).to_bytes(len(content))

@@ -19,7 +19,7 @@ from redis.client import NEVER_DECODE
 from redis.exceptions import MovedError, RedisClusterException
 from redis.retry import Retry
 
-from .base import ALLOWANCE, FORMAT_VERSION, TIMEOUT, AllowanceSpent, StoreError, charge_for
+from .base import FORMAT_VERSION, TIMEOUT, AllowanceSpent, Charge, StoreError, charge_for
 
 _SECONDS_BETWEEN_TRIES = 0.5
 
@@ -89,14 +89,14 @@ class RedisStore:
         return self._send("GET", _name(key))
 
     def put(self, key: str, value: bytes, seconds: int, visitor: str = "") -> None:
-        self._charge(visitor, value, seconds)
+        self._charge(charge_for(visitor, value, seconds, is_claim=False), seconds)
         self._send("SET", _name(key), value, "EX", seconds)
 
     def add(self, key: str, value: bytes, seconds: int, visitor: str = "") -> bytes | None:
         # Reading first means that no claim is sent, and none is withdrawn, while Redis is down.
         if (found := self.get(key)) is not None:
             return found
-        self._charge(visitor, value, seconds)
+        self._charge(charge_for(visitor, value, seconds, is_claim=True), seconds)
         # The braces make a cluster keep the marker on the claim's node, as one script needs both.
         marker = _name(f"withdrawn:{{{_name(key)}}}:{secrets.token_hex(16)}")
         claim = _Claim(_name(key), marker, value, seconds)
@@ -117,10 +117,11 @@ class RedisStore:
         self.add(key, key.encode(), 60)
         self.take(key)
 
-    def _charge(self, visitor: str, value: bytes, seconds: int) -> None:
-        key, size = charge_for(visitor, value, seconds)
-        if visitor and not self._send("EVAL", _CHARGE, 1, _name(key), size, seconds, ALLOWANCE):
-            raise AllowanceSpent
+    def _charge(self, charge: Charge | None, seconds: int) -> None:
+        if charge is not None:
+            key, size, limit = charge
+            if not self._send("EVAL", _CHARGE, 1, _name(key), size, seconds, limit):
+                raise AllowanceSpent
 
     def _send(self, *command: object) -> bytes | None:
         """Run a command, and turn Redis's errors into ours."""

@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from .base import ALLOWANCE, FORMAT_VERSION, TIMEOUT, AllowanceSpent, StoreError, charge_for
+from .base import FORMAT_VERSION, TIMEOUT, AllowanceSpent, Charge, StoreError, charge_for
 
 #: 1 GiB in pages of 4 KiB. A full store refuses writes, as dropping a claim could run a call twice.
 MAX_PAGES = 262_144
@@ -47,7 +47,8 @@ class SQLiteStore:
     def put(self, key: str, value: bytes, seconds: int, visitor: str = "") -> None:
         def put(database: sqlite3.Connection) -> None:
             with _transaction(database):
-                _write(database, key, value, seconds, visitor)
+                _write(database, key, value, seconds)
+                _charge(database, charge_for(visitor, value, seconds, is_claim=False), seconds)
 
         self._run(put)
 
@@ -58,7 +59,8 @@ class SQLiteStore:
                 return found
             with _transaction(database):
                 if (found := _read(database, key)) is None:
-                    _write(database, key, value, seconds, visitor)
+                    _write(database, key, value, seconds)
+                    _charge(database, charge_for(visitor, value, seconds, is_claim=True), seconds)
                 return found
 
         return self._run(add)
@@ -157,21 +159,19 @@ def _read(database: sqlite3.Connection, key: str) -> bytes | None:
     return bytes(row[0]) if row else None
 
 
-def _write(
-    database: sqlite3.Connection, key: str, value: bytes, seconds: int, visitor: str
-) -> None:
+def _write(database: sqlite3.Connection, key: str, value: bytes, seconds: int) -> None:
     _delete_expired(database, EXPIRY_STEP + len(value))
-    if visitor:
-        _charge(database, *charge_for(visitor, value, seconds), seconds)
     database.execute("REPLACE INTO records VALUES (?, ?, ?)", (key, time.time() + seconds, value))
 
 
-def _charge(database: sqlite3.Connection, key: str, size: int, seconds: int) -> None:
+def _charge(database: sqlite3.Connection, charge: Charge | None, seconds: int) -> None:
+    if charge is None:
+        return
     query, now = "SELECT expires, value FROM records WHERE key = ? AND expires > ?", time.time()
-    expires, spent = database.execute(query, (key, now)).fetchone() or (now + seconds, 0)
-    if (total := int(spent) + size) > ALLOWANCE:
+    expires, spent = database.execute(query, (charge.key, now)).fetchone() or (now + seconds, 0)
+    if (total := int(spent) + charge.size) > charge.limit:
         raise AllowanceSpent
-    database.execute("REPLACE INTO records VALUES (?, ?, ?)", (key, expires, b"%d" % total))
+    database.execute("REPLACE INTO records VALUES (?, ?, ?)", (charge.key, expires, b"%d" % total))
 
 
 def _delete_expired(database: sqlite3.Connection, size: int) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import secrets
 from typing import NamedTuple
 
@@ -18,7 +17,7 @@ from .._protocol import Json
 from .._registry import registry_of
 from .._schema import masked
 from .._store import StoreError
-from .._store.base import key_for
+from .._store.base import cipher, key_for
 
 #: Servers commonly refuse 8 KB of headers, of which cookies may take half.
 _MAX_HEADER = 2000
@@ -48,7 +47,7 @@ def pack_input(call: Call, carried: Carried) -> str:
         return header
     key, store = secrets.token_urlsafe(), registry_of(call.app).store
     try:
-        store.put(key_for("input", key), _cipher(content, key), _SECONDS_KEPT, visitor())
+        store.put(key_for("input", key), cipher(content, key), _SECONDS_KEPT, visitor())
     except StoreError as error:
         raise gate.store_refused(call, error) from None
     return _IN_STORE + key
@@ -59,7 +58,7 @@ def unpack_input(call: Call) -> Carried:
     if header.startswith(_IN_STORE):
         key = header.removeprefix(_IN_STORE)
         try:
-            content = _cipher(registry_of(call.app).store.get(key_for("input", key)) or b"", key)
+            content = cipher(registry_of(call.app).store.get(key_for("input", key)) or b"", key)
         except StoreError as error:
             raise gate.store_refused(call, error) from None
     else:
@@ -68,9 +67,3 @@ def unpack_input(call: Call) -> Carried:
         return _CARRIED.validate_json(content)
     except ValueError:
         raise Answered(failure("unavailable", "The call took too long. Make it again.")) from None
-
-
-def _cipher(content: bytes, key: str) -> bytes:
-    """Encipher or decipher. The key is used once and never stored, so the store cannot be read."""
-    stream = hashlib.shake_256(key.encode()).digest(len(content))
-    return (int.from_bytes(content) ^ int.from_bytes(stream)).to_bytes(len(content))

@@ -148,7 +148,8 @@ class ExposedCall(GuardedRequest):
         before = without_flashes(self.session_before)
         has_done_something = any(session.get(key) != value for key, value in before.items())
         stated = flashes.stated_envelope(self.flashes, self.flash_patterns)
-        if stated or has_done_something or user_id(self.session_before) is not None:
+        is_success = stated is not None and stated["status"] in SUCCESSES
+        if is_success or has_done_something or user_id(self.session_before) is not None:
             return None
         refusal = errors.signed_out(response)
         return refusal and {**refusal, "error": _MAY_BE_SIGN_UP}

@@ -65,11 +65,14 @@ class FormPage:
         pressed = [way for form in forms for way in _pressed(ways[form], button)]
         if not pressed:
             raise NoForm(f"has no form for it with {button!r}" if button else "has no form for it")
-        for way in pressed if shape.buttons and button is None else ():
-            # A template may show "Delete" in place of "Save".
-            if way.button and (name := way.button.get("name")) and name not in shape.buttons:
-                raise NoForm(f"has only the button {name!r}. If that is meant, give 'button='")
-        return pressed
+        if not shape.buttons or button is not None:
+            return pressed
+        # A template may show "Delete" in place of "Save", or beside it in a form of its own.
+        names = [way.button.get("name") if way.button else "" for way in pressed]
+        own = [way for way, name in zip(pressed, names, strict=True) if name in shape.buttons]
+        if not own and (name := next(filter(None, names), None)):
+            raise NoForm(f"has only the button {name!r}. If that is meant, give 'button='")
+        return own or pressed
 
     def _ways_to(self, url: str, form: Form) -> Iterator[Submission]:
         buttons = [control for control in form.controls if control.kind in ("submit", "image")]

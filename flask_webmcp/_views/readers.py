@@ -53,7 +53,7 @@ def reports_failure(data: Any) -> bool:
     This can only withhold ``ok``. A read is never judged so, since its data may be about anything.
     """
     if not isinstance(data, dict):
-        return False
+        return data is False
     return (
         bool(data.get("error") or data.get("errors"))
         or any(str(data.get(key)).lower() in ("false", "0") for key in ("ok", "success"))

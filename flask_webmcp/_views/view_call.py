@@ -174,9 +174,9 @@ class ViewCall(Call):
         location = errors.redirect_of(response)
         if location and (refusal := self._refusal_by_redirect(response, location)):
             return refusal
-        envelope = (
-            Envelope(status="submitted") if response.status_code >= 300 else self.read(response)
-        )
+        # For htmx, a guard's redirect comes with a 2xx code.
+        is_sent_on = response.status_code >= 300 or errors.signed_out(response) is not None
+        envelope = Envelope(status="submitted") if is_sent_on else self.read(response)
         if envelope["status"] == "submitted" or location:
             envelope["location"] = urljoin(self.url, location) if location else self.url
         return self._with_flash_status(envelope, response)

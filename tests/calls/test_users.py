@@ -3,7 +3,7 @@
 import functools
 
 import pytest
-from flask import redirect, request, session, url_for
+from flask import flash, jsonify, redirect, request, session, url_for
 from flask_jwt_extended import (
     JWTManager,
     create_access_token,
@@ -81,20 +81,44 @@ def test_the_apps_function_names_the_user(app, client, orders):
     ("key", "first", "again", "second"),
     [
         ("user_id", 0, 0, 1),
-        ("uid", "a", "a", "b"),
         ("username", "a", "a", "b"),
         ("user", {"sub": "a", "token": 1}, {"sub": "a", "token": 2}, {"sub": "b", "token": 2}),
+        ("user", {"login": "a", "at": 1}, {"login": "a", "at": 2}, {"login": "b", "at": 2}),
     ],
 )
-def test_the_session_names_the_user(client, orders, key, first, again, second):
+def test_the_session_names_the_pages_user(client, orders, key, first, again, second):
     sign_in(client, **{key: first})
     page = {"X-WebMCP-User": tag_of(client)}
-    assert post(client, "order", id="1", headers=page).json["data"] == 1
     sign_in(client, **{key: again}, theme="dark")
     assert post(client, "order", id="1", headers=page).json["data"] == 1
     sign_in(client, **{key: second})
     answer = post(client, "order", id="2", headers=page).json
     assert (answer["status"], answer["_page"], orders) == ("conflict", {"reload": True}, [1])
+
+
+@pytest.mark.parametrize("shared", [{"user": True}, {"user_id": 1}, {"user": {"role": "admin"}}])
+def test_a_guessed_key_alone_gives_nobody_a_result(client, orders, shared):
+    answers = []
+    for account in ("ann", "bob", "ann"):
+        sign_in(client, **shared, account=account)
+        answers.append(post(client, "order", id="1").json.get("data"))
+    assert (answers, orders) == ([1, None, 1], [1])
+
+
+def test_a_repeat_brings_the_cookies_that_a_lost_reply_held(app, tmp_path):
+    @app.post("/enter")
+    @expose(effect="write", description="Sign in.")
+    def enter():
+        (reply := jsonify(1)).set_cookie("token", "the-secret-token", httponly=True)
+        return reply
+
+    headers = {"X-WebMCP-Tool": "enter", "X-WebMCP-Call": "1"}
+    first, again = (app.test_client().post("/enter", headers=headers) for _ in "12")
+    assert (again.json["repeated"], again.headers["Set-Cookie"]) == (
+        True,
+        first.headers["Set-Cookie"],
+    )
+    assert b"the-secret-token" not in (tmp_path / "instance/webmcp.sqlite3").read_bytes()
 
 
 def test_a_call_that_signs_in_tells_the_page(app, client):
@@ -106,14 +130,16 @@ def test_a_visitors_page_does_not_vary_by_cookie(client):
     assert "Cookie" not in client.get("/").vary
 
 
-@pytest.mark.parametrize("setting", ["authenticate", "/authenticate"])
+@pytest.mark.parametrize("setting", ["authenticate", "/authenticate", "/authenticate/"])
 @pytest.mark.parametrize("effect", ["read_only", "write"])
 @pytest.mark.parametrize("guard_is_first", [True, False])
 def test_the_apps_own_login_view(app, tools, setting, effect, guard_is_first):
     def guarded(view):
-        return functools.wraps(view)(lambda: redirect(url_for("authenticate")))
+        return functools.wraps(view)(
+            lambda: flash("No.", "error") or redirect(url_for("authenticate"))
+        )
 
-    app.config["WEBMCP_LOGIN_VIEW"] = setting
+    app.config.update(WEBMCP_LOGIN_VIEW=setting, WEBMCP_FLASH_STATUSES={"error": "invalid_input"})
     app.get("/authenticate", endpoint="authenticate")(lambda: "")
     options = {"effect": effect, "name": "it", "description": "Do it."}
     view = expose(**options)(lambda: {}) if guard_is_first else lambda: {}

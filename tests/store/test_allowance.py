@@ -4,15 +4,13 @@ import pytest
 from flask import redirect, request
 
 from flask_webmcp import WebMCP, tool
-from flask_webmcp._store import AllowanceSpent, open_store, sqlite
-from flask_webmcp._store import redis as redis_store
+from flask_webmcp._store import AllowanceSpent, base, open_store
 from tests.support import form_header, post
 
 
 @pytest.fixture
 def small_allowance(monkeypatch):
-    for module in (sqlite, redis_store):
-        monkeypatch.setattr(module, "ALLOWANCE", 10_000)
+    monkeypatch.setattr(base, "ALLOWANCE", 10_000)
 
 
 def test_a_form_calls_record_does_not_grow_with_its_input(bare_app, tmp_path):
@@ -45,7 +43,8 @@ def test_only_the_visitor_who_floods_it_is_refused(
     statuses = [order(addresses[n % len(addresses)], str(n)) for n in range(30)]
     assert (statuses[0], statuses[-1], statuses.count("ok")) == ("ok", "rate_limited", len(ran))
     assert len(ran) < 15
-    assert order(addresses[0], "0") == "ok"  # A repeat stores nothing.
+    # Each call that ran has its record, and a repeat stores nothing.
+    assert {order(addresses[0], str(n)) for n in range(len(ran))} == {"ok"}
     assert [order(other, "a"), order(addresses[0], "b", user_id=1)] == ["ok", "ok"]
 
 
@@ -55,4 +54,4 @@ def test_each_lifetime_has_its_own_allowance(store_url, small_allowance):
     with pytest.raises(AllowanceSpent):
         store.put("another", bytes(9000), 60, "visitor")
     store.put("small", b"", 60, "visitor")
-    assert [store.get("another"), store.add("call", bytes(9000), 600, "visitor")] == [None, None]
+    assert [store.get("another"), store.add("call", bytes(8000), 600, "visitor")] == [None, None]

@@ -4,11 +4,12 @@ import functools
 from itertools import repeat
 
 import pytest
-from flask import Response, flash, redirect, session, stream_with_context
+from flask import Response, flash, redirect, request, session, stream_with_context
 from flask_login import fresh_login_required
 from flask_wtf import FlaskForm
+from jinja2 import Template
 from pydantic import BaseModel
-from wtforms import StringField
+from wtforms import StringField, SubmitField
 from wtforms.validators import DataRequired, Length, NoneOf
 
 from flask_webmcp import WebMCP, expose, set_result
@@ -261,3 +262,26 @@ def test_a_page_that_writes_is_not_reloaded_to_show_another_write(
     offer(lambda: {}, effect="write", follow=True)
     answer = client.post("/it", headers={"X-WebMCP-Tool": "it", "Referer": page}).json
     assert ("_page" in answer) == reloads
+
+
+@pytest.mark.parametrize(
+    "reply", [("", 204, {"HX-Redirect": "/login"}), ("false", {"Content-Type": "application/json"})]
+)
+def test_a_2xx_that_may_be_a_refusal_is_not_ok(offer, tools, reply):
+    offer(lambda: reply, effect="write")
+    assert tools.call("it")["status"] == "submitted"
+
+
+@pytest.mark.parametrize("hold", [list, lambda forms: dict(enumerate(forms))])
+def test_two_forms_with_one_field_and_their_own_buttons(offer, tools, hold):
+    classes = [type("Form", (CommentForm,), {name: SubmitField()}) for name in ("report", "send")]
+
+    def view():
+        forms = [make() for make in classes]
+        if forms[1].validate_on_submit():
+            return list(request.form)
+        return "".join(Template(FORM).render(form=form) for form in forms) + html(forms=hold(forms))
+
+    offer(view, effect="write", form=classes[1])
+    assert tools.call("it", {"body": "Hi"})["data"] == ["body", "send", "csrf_token"]
+    assert tools.call("it", {"body": "spam"})["fields"] == {"body": "No spam."}
