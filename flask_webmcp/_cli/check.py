@@ -176,15 +176,22 @@ def check_token(token: str) -> Iterator[Finding]:
 def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
     """Warn of an exposed view that works, but not as its developer is likely to expect."""
     name, options = view.tool.name, view.options
+    is_read = view.tool.effect == "read_only"
+    answer = _try_as_visitor(view, visits) if is_read else None
+    if answer and answer["status"] == "failed":
+        yield about(
+            f"The read tool {name!r} fails when a visitor calls it with no input.",
+            "The app's log has the cause.",
+            "warning",
+        )
     is_undeclared = options.returns is None and options.text is None
-    if view.tool.effect == "read_only" and is_undeclared and _gives_no_data(view, visits):
+    if is_read and is_undeclared and _gives_no_data(view, answer):
         yield about(
             f"The read tool {name!r} can return no data, because its view answers with a page.",
             "Give it returns= or text=, or call set_result in the view.",
             "warning",
         )
-    is_template_read = view.tool.effect == "read_only" and options.returns is not None
-    if is_template_read and (fields := _fields_left_out(view, visits)):
+    if is_read and options.returns and (fields := _fields_left_out(view, visits)):
         yield about(*left_out_note(view, fields), "warning")
     if _replaces_record(view):
         yield about(
@@ -201,17 +208,16 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
         )
 
 
-def _gives_no_data(view: Exposed, visits: list[Visit]) -> bool:
-    """Call the tool if a visitor can do so with no input. Otherwise look at the view's code."""
-    if (envelope := _try_as_visitor(view, visits)) and "error" not in envelope:
-        return envelope["status"] == "submitted" and "data" not in envelope
+def _gives_no_data(view: Exposed, answer: Envelope | None) -> bool:
+    """Go by a visitor's answer, if they could get one. Otherwise look at the view's code."""
+    if answer and "error" not in answer:
+        return answer["status"] == "submitted" and "data" not in answer
     names = names_in(handler_of(view.view, view.method))
     return not names.isdisjoint(_RENDERING) and names.isdisjoint({"set_result", "jsonify"})
 
 
 def _fields_left_out(view: Exposed, visits: list[Visit]) -> set[str]:
-    """Read the view as a visitor can with no input, and at each of its pages that was checked."""
-    _try_as_visitor(view, visits)
+    """What the calls so far have left out, and one more at each of its pages that was checked."""
     for visit in visits:
         with suppress(Exception), view.app.app_context():
             # For any other view, the answer is that there is no such tool.

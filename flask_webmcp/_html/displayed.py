@@ -15,7 +15,8 @@ from .styles import SheetFinder, Styles
 Attributes = Mapping[str, str | None]
 
 _UNSEEN = {
-    *("area", "audio", "canvas", "datalist", "defs", "desc", "head", "iframe", "metadata"),
+    *("annotation", "annotation-xml", "area"),
+    *("audio", "canvas", "datalist", "defs", "desc", "head", "iframe", "metadata"),
     *("noembed", "noframes", "noscript", "rp", "script", "style", "symbol", "title", "video"),
 }
 HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
@@ -110,9 +111,8 @@ class DisplayedPage:
 
     def rows(self, table: Element) -> Iterator[tuple[Element, list[Element | None]]]:
         """Each row with its cell in each column. A cell that spans several stands in the first."""
-        for group in (
-            part for part in chain([table], self.children(table)) if part.tag in ROW_GROUPS
-        ):
+        groups = [part for part in chain([table], self.children(table)) if part.tag in ROW_GROUPS]
+        for group in sorted(groups, key=lambda group: group.tag != "thead"):
             # For each column, the number of the first row that no cell from above covers.
             free_from: dict[int, float] = {}
             rows = (child for child in self.children(group) if child.tag == "tr")

@@ -28,6 +28,15 @@ _MARKS = {
     "sup": "^",
     "sub": "~",
 }
+#: What stands before, between and after the parts of MathML's elements.
+_FORMULAS = {
+    "mfrac": (" ", "/", " "),
+    "msqrt": ("√(", "", ")"),
+    "mroot": ("root(", ", ", ")"),
+    "msub": ("", "_", " "),
+    "msup": ("", "^", " "),
+    **dict.fromkeys(("msubsup", "munder", "mover", "munderover", "mtable", "mtr"), (" ", " ", " ")),
+}
 #: A table's heading has as many columns as the widest of this many rows.
 _ROWS_FOR_WIDTH = 100
 _URL_CHARACTERS = "!#$%&'*+,/:;=?@[]"
@@ -84,7 +93,9 @@ class _Converter:
             out.line_break()
         elif tag == "hr" and not out.is_on_one_line:
             out.syntax("---")
-        elif tag in ("table", *ROW_GROUPS) and not (out.is_on_one_line or self._is_in_code):
+        elif tag in _FORMULAS:
+            yield from self._formula(element)
+        elif _is_grid(element) and not (out.is_on_one_line or self._is_in_code):
             yield from self._table(element)
         elif tag == "pre" and element.is_block and not (out.is_on_one_line or self._is_in_code):
             yield from self._code(element)
@@ -120,6 +131,16 @@ class _Converter:
             return last
 
         return number_of
+
+    def _formula(self, element: Element) -> Writing:
+        before, between, after = _FORMULAS[element.tag]
+        self._out.text(before)
+        for number, part in enumerate(self._page.children(element)):
+            is_compound = bool(between) and part.tag not in ("mi", "mn", "mo", "mtext")
+            self._out.text((between if number else "") + "(" * is_compound)
+            yield self.write(part)
+            self._out.text(")" * is_compound)
+        self._out.text(after)
 
     def _code(self, element: Element) -> Writing:
         out, text = self._out, element.node.text()
@@ -178,6 +199,13 @@ class _Converter:
         else:
             out.text(_value_of(element))
         out.space()
+
+
+def _is_grid(element: Element) -> bool:
+    """A table of one row that holds code only sets line numbers beside it. A cell has no lines."""
+    if element.tag not in ("table", *ROW_GROUPS):
+        return False
+    return element.node.css_first("pre") is None or len(element.node.css("tr")) > 1
 
 
 def _marks(element: Element) -> Iterator[tuple[str, str]]:

@@ -104,6 +104,8 @@ def _scope_of(node: Any, outer: Scope) -> Scope | None:
             return outer.within(tinycss2.serialize(node.prelude))
         case "layer":
             return outer._replace(is_layered=True)
+        case "supports" if not any(getattr(token, "value", "") == "not" for token in node.prelude):
+            return outer
         case "supports" | "container":
             return outer._replace(is_certain=False)
     return None

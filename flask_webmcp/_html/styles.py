@@ -41,7 +41,7 @@ _SHOWN_AT_SOME_WIDTHS = "".join(
     for display in _DISPLAYS
 )
 _USUAL_HIDING = parse_sheet(f"""
-    [hidden], dialog:not([open]), .hidden {{ display: none }}
+    [hidden], dialog:not([open]), [popover], .hidden {{ display: none }}
     .d-none, .is-hidden {{ display: none !important }}
     @media (width) {{ {_SHOWN_AT_SOME_WIDTHS} }}
 """)

@@ -9,35 +9,26 @@ from __future__ import annotations
 import functools
 from collections import ChainMap
 from collections.abc import Callable
-from enum import IntEnum
+from types import BuiltinMethodType, MethodType
 from typing import Any, NamedTuple
 
 from flask import Flask, has_request_context
 from jinja2 import Environment, Undefined, nodes, pass_environment
-from jinja2.visitor import NodeTransformer
+from jinja2.runtime import BlockReference, LoopContext, Macro
 
 from .flask_internals import current_request
+from .jinja_reads import ATTRIBUTE, ITEM, VARIABLE, Use, with_noted_reads
 
 _TRACE_KEY = "flask_webmcp.trace"
 #: The methods by which Flask and its extensions get a template.
 _LOOKUPS = ("get_template", "select_template", "from_string")
 #: The ``record`` of a read of a variable.
 VARIABLES: Any = object()
-
-
-class Use(IntEnum):
-    """What a template does with a value. The later uses tell a reader more of it."""
-
-    #: It names a variable, perhaps in a branch that does not run.
-    MENTIONED = 0
-    TESTED = 1
-    #: It compares it with a constant.
-    COMPARED = 2
-    #: It gives it a name, by ``set`` or ``with``.
-    KEPT = 3
-    LOOPED = 4
-    #: It prints it, or passes it to something whose result it prints.
-    PRINTED = 5
+#: The ``record`` of a text that Python code has given a template.
+FUNCTIONS: Any = object()
+#: How many reads back a method's own read is looked for. Those between are of its arguments.
+_NEARBY = 20
+_METHODS = (BuiltinMethodType, MethodType)
 
 
 class Read(NamedTuple):
@@ -56,6 +47,18 @@ class Trace:
         self.results: dict[int, tuple[Any, Any]] = {}
         #: The text that was rendered last, unless that was streamed.
         self.output = ""
+
+    def note_call(self, function: Any, arguments: list[Any], result: Any) -> None:
+        if not arguments:
+            self.results[id(function)] = function, result
+        is_python = not issubclass(type(function), BlockReference | LoopContext | Macro)
+        if is_python and issubclass(type(result), str):
+            self.reads.append(Read(FUNCTIONS, None, result, Use.PRINTED))
+        if arguments and type(function) in _METHODS and function.__name__ == "get":
+            # This reads an item, for whatever use the method itself was read.
+            own = (read for read in reversed(self.reads[-_NEARBY:]) if read.value is function)
+            if (read := next(own, None)) is not None:
+                self.reads.append(Read(read.record, arguments[0], result, read.use))
 
 
 def start_trace() -> Trace:
@@ -83,7 +86,7 @@ def _trace() -> Trace | None:
 def _tracing_overlay(environment: Environment) -> Environment:
     class CodeGenerator(environment.code_generator_class):  # type: ignore[name-defined,misc]
         def visit_Template(self, node: nodes.Template, frame: Any = None) -> None:
-            noted = _NoteReads().visit(node, Use.PRINTED).set_environment(self.environment)
+            noted = with_noted_reads(node).set_environment(self.environment)
             super().visit_Template(noted, frame)
 
     class Context(environment.context_class):  # type: ignore[name-defined,misc]
@@ -92,10 +95,10 @@ def _tracing_overlay(environment: Environment) -> Environment:
 
         def call(self, function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
             result = super().call(function, *args, **kwargs)
-            # The keywords that begin with an underscore are Jinja's own.
-            has_arguments = args or any(not name.startswith("_") for name in kwargs)
-            if not has_arguments and (trace := _trace()) is not None:
-                trace.results[id(function)] = function, result
+            if (trace := _trace()) is not None:
+                # The keywords that begin with an underscore are Jinja's own.
+                keywords = [value for name, value in kwargs.items() if not name.startswith("_")]
+                trace.note_call(function, [*args, *keywords], result)
             return result
 
     class Template(environment.template_class):  # type: ignore[name-defined,misc]
@@ -116,59 +119,6 @@ def _tracing_overlay(environment: Environment) -> Environment:
         filters=ChainMap(_FILTERS, environment.filters),
     )
     return overlay
-
-
-class _NoteReads(NodeTransformer):
-    """Passes each read through one of our filters. Each visit takes the ``Use`` of its node."""
-
-    def visit_Name(self, node: nodes.Name, use: Use) -> nodes.Node:
-        return _noted(node, "variable", nodes.Const(node.name), use) if node.ctx == "load" else node
-
-    def visit_Getattr(self, node: nodes.Getattr, use: Use) -> nodes.Node:
-        return _noted(self.visit(node.node, use), "attribute", nodes.Const(node.attr), use)
-
-    def visit_Getitem(self, node: nodes.Getitem, use: Use) -> nodes.Node:
-        self.generic_visit(node, use)
-        return (
-            node if isinstance(node.arg, nodes.Slice) else _noted(node.node, "item", node.arg, use)
-        )
-
-    def visit_Compare(self, node: nodes.Compare, use: Use) -> nodes.Node:
-        sides = [node.expr, *(operand.expr for operand in node.ops)]
-        has_constant = any(
-            isinstance(side, nodes.List | nodes.Tuple)
-            or (isinstance(side, nodes.Const) and side.value)
-            for side in sides
-        )
-        return self.generic_visit(node, Use.COMPARED if has_constant else Use.TESTED)
-
-    def generic_visit(self, node: nodes.Node, *uses: Any, **unused: Any) -> nodes.Node:
-        for field, child in node.iter_fields():
-            use = _USES.get((type(node), field), uses[0])
-            if isinstance(child, list):
-                child[:] = [self.visit(c, use) if isinstance(c, nodes.Node) else c for c in child]
-            elif isinstance(child, nodes.Node):
-                setattr(node, field, self.visit(child, use))
-        return node
-
-
-#: The parts of a template that give their expressions a use of their own.
-_USES: dict[tuple[type, str], Use] = {
-    (nodes.If, "test"): Use.TESTED,
-    (nodes.CondExpr, "test"): Use.TESTED,
-    (nodes.For, "test"): Use.TESTED,
-    (nodes.Test, "node"): Use.TESTED,
-    (nodes.Not, "node"): Use.TESTED,
-    (nodes.And, "left"): Use.TESTED,
-    (nodes.Assign, "node"): Use.KEPT,
-    (nodes.With, "values"): Use.KEPT,
-    (nodes.For, "iter"): Use.LOOPED,
-}
-
-
-def _noted(node: nodes.Node, kind: str, name: nodes.Node, use: Use) -> nodes.Filter:
-    arguments = [name, nodes.Const(int(use))]
-    return nodes.Filter(node, f"webmcp_{kind}", arguments, [], None, None, lineno=node.lineno)
 
 
 def _note(record: Any, name: Any, value: Any, use: int) -> Any:
@@ -193,7 +143,7 @@ def _read_item(environment: Environment, record: Any, key: Any, use: int) -> Any
 
 
 _FILTERS: dict[str, Any] = {
-    "webmcp_variable": _read_variable,
-    "webmcp_attribute": _read_attribute,
-    "webmcp_item": _read_item,
+    VARIABLE: _read_variable,
+    ATTRIBUTE: _read_attribute,
+    ITEM: _read_item,
 }

@@ -16,7 +16,7 @@ from .._integrations.flask_internals import without_flashes
 from .._integrations.marshmallow import ITEMS
 from .._protocol import Envelope, Json, Question
 from .._schema import Rejected
-from . import flashes, follow
+from . import flashes, follow, pieces
 from .call_input import CallInput
 from .carried import unpack_input
 from .exposed import Exposed
@@ -120,10 +120,10 @@ class ExposedCall(GuardedRequest):
         next_page = None
         if envelope["status"] in ("ok", "empty") and self.outcome is None:
             next_page = self._data.next_page(response, envelope.get("data"), page, self.url_values)
-        if page is not None and next_page is not None and next_page <= page:
+        if page is not None and next_page is not None and next_page.number <= page:
             self.app.logger.error(
-                "The view of %r does not take its page's number as 'page'. Describe the parameter"
-                " that it takes with 'query='.",
+                "The view of %r does not take its page's number as 'page'. If it takes 'p' or"
+                " 'page_number', describe that with 'query='.",
                 self.tool.name,
             )
             return failure("failed", _NO_NEXT_PAGE)
@@ -179,7 +179,7 @@ class ExposedCall(GuardedRequest):
                 is_not_views or response.status_code == 202 or self.may_be_refusal(response)
             )
         # Text is read only as far as this answer can reach. What a write gives is cut at the limit.
-        length = sum(self._position.place[:1]) + self._output_limit + 1
+        length = sum(self._position.place[:1]) + pieces.MAX_SHIFT + self._output_limit + 1
         try:
             data = self._data.read(response, self.wording_of(response), length)
         except Exception as error:

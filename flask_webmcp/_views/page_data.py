@@ -12,6 +12,7 @@ from .._protocol import Json
 from .._schema import Rejected
 from . import pagination, readers
 from .exposed import Exposed
+from .pagination import NextPage
 from .reads import Reads
 from .wording import Wording, mask_removed
 
@@ -84,16 +85,20 @@ class PageData:
 
     def next_page(
         self, response: Response, data: Any, page: int | None, url_values: Json
-    ) -> int | None:
-        """The number of the page after this one, which is ``page`` if the agent has named it."""
+    ) -> NextPage | None:
+        """The page after this one, which is ``page`` if the agent has named it."""
         variables = self._variables if self.is_declared and not response.is_json else None
         if variables is not None and pagination.has_pagination(variables):
-            return pagination.next_page_of_template(variables, self._given)
-        if response.is_json and (stated := pagination.next_page_of_json(response)):
-            return stated
-        following = 2 if page is None else page + 1
-        has_link = _may_have_pages(data) and self._links_to(response, following, url_values)
-        return following if has_link else None
+            number = pagination.next_page_of_template(variables, self._given)
+            return NextPage(number) if number else None
+        if response.is_json and (number := pagination.next_page_of_json(response)):
+            return NextPage(number)
+        if not _may_have_pages(data):
+            return None
+        if page is None:
+            page = 0 if self._links_to(response, 0, url_values) else 1
+        has_link = self._links_to(response, page + 1, url_values)
+        return NextPage(page + 1, is_link=True) if has_link else None
 
     def _links_to(self, response: Response, page: int, url_values: Json) -> bool:
         """Many views give their template only one page's rows, and the link to the next."""

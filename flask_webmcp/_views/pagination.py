@@ -6,7 +6,7 @@ import html
 import re
 from collections.abc import Callable, Collection
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 from urllib.parse import unquote, urljoin, urlsplit
 
 from werkzeug.wrappers import Response
@@ -18,6 +18,14 @@ from .readers import json_of, text_of
 
 #: What may be a URL: in an attribute, in a JSON string or in a ``Link`` header.
 _QUOTED = re.compile(r"""["'<]([^\s"'<>]+)""")
+#: A pager's last page often keeps its link to the next, and only greys it out.
+_DISABLED_LINK = re.compile(r"<\w+\s[^<>]{0,200}\bdisabled\b[^<>]{0,500}>(\s*<a\s[^<>]*>)?")
+
+
+class NextPage(NamedTuple):
+    number: int
+    #: Whether only a link says that there is such a page.
+    is_link: bool = False
 
 
 def is_paginated(view: Callable[..., Any]) -> bool:
@@ -56,7 +64,8 @@ def _shows(value: object, pagination: Any) -> bool:
 def links_to(response: Response, url: str, path: str, query: dict[str, int]) -> bool:
     """Whether the reply to ``url`` has a link to this path, with at least this query."""
     pairs = {f"{name}={value}" for name, value in query.items()}
-    for text in set(_QUOTED.findall(f"{response.headers.get('Link', '')} {text_of(response)}")):
+    body = _DISABLED_LINK.sub("", text_of(response))
+    for text in set(_QUOTED.findall(f"{response.headers.get('Link', '')} {body}")):
         if all(pair in text for pair in pairs):
             with suppress(ValueError):
                 link = urlsplit(urljoin(url, html.unescape(text)))

@@ -16,16 +16,19 @@ from .._protocol import Envelope, Json
 from .._schema import Input, Rejected
 from .._schema.annotations import typed_dict
 from . import pieces
+from .pagination import NextPage
 from .slots import Pairs
 
-_CURSOR = re.compile(r"(?:page(\d{1,9}))?(?:at(\d{1,9}(?:\.\d{1,9}){0,99})-([0-9a-f]{6}))?")
+_CURSOR = re.compile(r"(?:page(\d{1,9}))?(?:at(\d{1,9}(?:\.\d{1,9}){0,99})?-([0-9a-f]{8}))?")
 #: What apps call a page's number.
 _PAGE_NAME = re.compile(r"p|pg|page[_-]?(n|no|nr|num|number|index)?", re.IGNORECASE)
+_LINK_TARGET = re.compile(r"\]\([^\s()]*\)")
 _ROOM_FOR_CURSOR = 60
 
 _MORE = "This is only a part, so do not save it as the whole. For more, call with `next` as input."
 _NEXT_PAGE = "This is one page of several. For page {}, call with `next` as input."
 _LAST = "This is the last part."
+_SAME_PAGE = "The site gave the same page again, so there is no more to read."
 _CHANGED = "The data has changed since its last part was read. Read it again from the start."
 
 
@@ -35,11 +38,14 @@ class Position(NamedTuple):
     #: The page, unless a parameter of the tool says which it is.
     page: int | None = None
     place: pieces.Place = ()
+    #: What comes before that place. At the start of a page, it is the whole page before.
     landmark: str | None = None
 
     def __str__(self) -> str:
         page = "" if self.page is None else f"page{self.page}"
-        return f"{page}at{'.'.join(map(str, self.place))}-{self.landmark}" if self.place else page
+        return (
+            f"{page}at{'.'.join(map(str, self.place))}-{self.landmark}" if self.landmark else page
+        )
 
 
 class Paging:
@@ -84,20 +90,24 @@ class Paging:
         return [] if page is None else [("page", str(page))]
 
     def answer(
-        self, whole: Envelope, input: Json, position: Position, next_page: int | None, limit: int
+        self,
+        whole: Envelope,
+        input: Json,
+        position: Position,
+        following: NextPage | None,
+        limit: int,
     ) -> Envelope:
         """The envelope with one part of its data, and with ``next`` if there is more.
 
         :param input: What the agent gave.
         """
-        if (
-            position.place
-            and pieces.landmark(whole.get("data"), position.place) != position.landmark
-        ):
-            return failure("conflict", _CHANGED)
         frame = whole.copy()
-        data = frame.pop("data", None)
-        if not (position.place or next_page) and (data is None or length_of(whole) <= limit):
+        data, start = frame.pop("data", None), position.place
+        if start and not (start := pieces.find_again(data, start, position.landmark) or ()):
+            return failure("conflict", _CHANGED)
+        if not start and position.landmark and position.landmark == _digest_of_page(data):
+            return {**frame, "status": "empty", "message": _SAME_PAGE}
+        if not (start or following) and (data is None or length_of(whole) <= limit):
             return whole
 
         input = {name: value for name, value in input.items() if name != self._cursor}
@@ -106,19 +116,28 @@ class Paging:
         if data is not None:
             longest: Envelope = {**_noted(frame, _MORE), "next": input, "data": ""}
             room = max(limit - length_of(longest) - _ROOM_FOR_CURSOR, limit // 4)
-            frame["data"], rest = pieces.take(data, position.place, room)
+            frame["data"], rest = pieces.take(data, start, room)
 
         if rest is not None:
-            input[self._cursor] = str(Position(position.page, rest, pieces.landmark(data, rest)))
-        elif next_page is None:
-            return _noted(frame, _LAST) if position.place else frame
-        elif self.page_name is None:
-            input[self._cursor] = str(Position(next_page))
+            note, then = _MORE, Position(position.page, rest, pieces.landmark(data, rest))
+        elif following is None:
+            return _noted(frame, _LAST) if start else frame
         else:
-            input[self.page_name] = next_page
+            note = _NEXT_PAGE.format(following.number)
+            # A link may lead past the last page, which many views answer with that page again.
+            then = Position(landmark=_digest_of_page(data) if following.is_link else None)
+            if self.page_name is None:
+                then = then._replace(page=following.number)
+            else:
+                input[self.page_name] = following.number
+        input |= {self._cursor: str(then)} if str(then) else {}
         status = "submitted" if whole["status"] == "submitted" else "partial"
-        note = _NEXT_PAGE.format(next_page) if rest is None else _MORE
         return {**_noted(frame, note), "status": status, "next": input}
+
+
+def _digest_of_page(data: Any) -> str:
+    """The links in a text change with the page's number, even if nothing else does."""
+    return pieces.digest(_LINK_TARGET.sub("", data) if isinstance(data, str) else data)
 
 
 def _noted(envelope: Envelope, note: str) -> Envelope:

@@ -17,7 +17,9 @@ _NOTHING: Any = object()
 #: A dict's members up to this size come first, so that the first part says what the rest is about.
 _SHORT = 200
 #: How many characters before a place in a text must still be there for the place to hold.
-_LANDMARK_LENGTH = 40
+_LANDMARK_LENGTH = 120
+#: How many characters or rows a place may have moved, and still be found.
+MAX_SHIFT = 2000
 
 
 def take(data: Any, start: Place, room: int) -> tuple[Any, Place | None]:
@@ -26,20 +28,42 @@ def take(data: Any, start: Place, room: int) -> tuple[Any, Place | None]:
 
 
 def landmark(data: Any, place: Place) -> str | None:
-    """A hash of what comes just before a place. It changes if the data has shifted since."""
+    """A hash of what comes just before a place, by which the place can be found again."""
+    return _landmark(_holder(data, place), place[-1])
+
+
+def find_again(data: Any, place: Place, mark: str | None) -> Place | None:
+    """Where a place is now. What stands before it may have grown or shrunk since."""
+    holder, index = _holder(data, place), place[-1]
+    nearby = sorted(
+        range(max(index - MAX_SHIFT, 0), index + MAX_SHIFT), key=lambda n: abs(n - index)
+    )
+    found = next((n for n in nearby if _landmark(holder, n) == mark), None)
+    return None if found is None else (*place[:-1], found)
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(encode(value)).hexdigest()[:8]
+
+
+def _holder(data: Any, place: Place) -> Any:
+    """The text, the list or the dict's keys that a place is in. It is empty if there is none."""
     try:
         for index in place[:-1]:
             data = data[_keys(data)[index]]
-        index = place[-1]
-        if isinstance(data, str):
-            before = data[max(index - _LANDMARK_LENGTH, 0) : index]
-        else:
-            before = _keys(data)[index] if isinstance(data, dict) else data[index - 1]
     except (LookupError, TypeError):
+        return []
+    return _keys(data) if isinstance(data, dict) else data if isinstance(data, str | list) else []
+
+
+def _landmark(holder: Any, index: int) -> str | None:
+    if not 0 < index <= len(holder):
         return None
+    if isinstance(holder, str):
+        return digest(holder[max(index - _LANDMARK_LENGTH, 0) : index])
     # A row may have a counter that changes all the time.
-    before = before.get("id", before) if isinstance(before, dict) else before
-    return hashlib.sha256(encode(before)).hexdigest()[:6]
+    before = holder[index - 1]
+    return digest(before.get("id", before) if isinstance(before, dict) else before)
 
 
 class _Part:
@@ -86,7 +110,7 @@ class _Part:
                 rest = (index, *inner_rest)
                 break
             inner_start = ()
-        if not taken:
+        if not (taken or start):
             return _NOTHING, ()
         return list(taken.values()) if is_list else taken, rest
 

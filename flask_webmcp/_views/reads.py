@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import sqlite3
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from .._integrations.flask_internals import behind_proxy
-from .._integrations.jinja import VARIABLES, Read, Use
+from .._integrations.jinja import FUNCTIONS, VARIABLES, Read
+from .._integrations.jinja_reads import Use
 from .._protocol import Json
 from .wording import Wording
 
@@ -26,23 +29,59 @@ class Reads:
     def __init__(
         self, variables: Json, reads: Iterable[Read], results: dict[int, tuple[Any, Any]]
     ) -> None:
-        self._fields: dict[int, dict[Any, FieldRead]] = {}
-        self._uses: dict[int, set[int]] = {}
+        self._variables = variables
+        self._fields: dict[int, dict[Any, FieldRead]] = defaultdict(dict)
+        self._uses: dict[int, set[int]] = defaultdict(set)
+        #: How often each object was printed as a whole, and not just to get at one of its fields.
+        self._printed_whole: Counter[int] = Counter()
+        #: The fields that last gave each object a new name, as their record and their own name.
+        self._renamed: dict[int, list[tuple[Any, Any]]] = {}
+        #: The texts that records' fields have printed, each with its field's name.
         self._printed: set[tuple[Any, str]] = set()
+        #: The texts that came from Python: as variables, or from functions.
+        self._given: list[str] = []
         for record, name, value, use in reads:
-            _, value = results.get(id(value), (None, value))
-            if use != Use.MENTIONED:
-                self._uses.setdefault(_identity(value), set()).add(use)
-            # Other variables are those of loops and macros, which may have the same names.
-            if record is VARIABLES and not (name in variables and variables[name] is value):
-                continue
-            if type(name) not in (str, int):
-                continue
-            fields = self._fields.setdefault(_identity(record), {})
-            if name not in fields or fields[name].use < use:
-                fields[name] = FieldRead(value, use)
-            is_plain = issubclass(type(value), str | int | float)
-            if use == Use.PRINTED and is_plain and record is not VARIABLES:
+            self._note(record, name, results.get(id(value), (None, value))[1], use)
+
+    def _note(self, record: Any, name: Any, value: Any, use: int) -> None:
+        identity = _identity(value)
+        if record is FUNCTIONS:
+            return self._given.append(value)
+        if use > Use.RENAMED:
+            self._uses[identity].add(use)
+        if use == Use.PRINTED:
+            self._printed_whole[identity] += 1
+            self._printed_whole[_identity(record)] -= 1
+
+        if record is VARIABLES and self._variables.get(name, FUNCTIONS) is not value:
+            # It is a variable of a loop, of a macro or of ``set``.
+            return self._pass_back(identity, use)
+        if use == Use.RENAMED:
+            same_record = [one for one in self._renamed.get(identity, ()) if one[0] is record]
+            self._renamed[identity] = [(record, name), *(o for o in same_record if o[1] != name)]
+        elif record is not VARIABLES:
+            self._renamed.pop(identity, None)
+        self._note_field(record, name, value, use)
+
+    def _pass_back(self, identity: int, use: int) -> None:
+        """The use of a value under its new name is a use of the field that it came from."""
+        for record, name in self._renamed.get(identity, ()):
+            known = self.fields_of(record).get(name)
+            if known is not None and known.use < use:
+                self._note_field(record, name, known.value, use)
+                self._pass_back(_identity(record), use)
+
+    def _note_field(self, record: Any, name: Any, value: Any, use: int) -> None:
+        if type(name) not in (str, int):
+            return
+        fields = self._fields[_identity(record)]
+        for each in _names_of(record, name):
+            if each not in fields or fields[each].use < use:
+                fields[each] = FieldRead(value, use)
+        if use == Use.PRINTED and issubclass(type(value), str | int | float):
+            if record is VARIABLES:
+                self._given.append(str(value))
+            else:
                 self._printed.add((name, str(value)))
 
     def fields_of(self, record: Any) -> dict[Any, FieldRead]:
@@ -58,6 +97,23 @@ class Reads:
         """Whether this very object was used so, under any name."""
         return use in self._uses.get(_identity(value), ())
 
+    def was_passed_on(self, record: Any) -> bool:
+        """Whether the record itself was printed, or given to Python code that prints it."""
+        return self._printed_whole[_identity(record)] > 0
+
+    def accounts_for(self, record: Any, value: Any, text: str) -> bool:
+        """Whether a text on the page may be this record's value, and not a chance likeness.
+
+        That is so if Python code wrote it, or if it is part of what the record's fields printed.
+        """
+        # Python has one object for each small number, so its identity says nothing.
+        is_shared = value is None or (type(value) is int and -5 <= value <= 256)
+        if not is_shared and self.was_used(value, Use.PRINTED):
+            return True
+        own = (read.value for read in self.fields_of(record).values() if read.use >= Use.KEPT)
+        printed = Wording(" \0 ".join(one for one in own if issubclass(type(one), str)))
+        return text in self._from_python or (record is not VARIABLES and text in printed)
+
     def has_field_used(self, record: Any, *uses: Use) -> bool:
         return any(reading.use in uses for reading in self.fields_of(record).values())
 
@@ -69,6 +125,18 @@ class Reads:
     def printed(self) -> Wording:
         """All that records' fields have put on the page."""
         return Wording(" \0 ".join(text for _, text in self._printed))
+
+    @cached_property
+    def _from_python(self) -> Wording:
+        return Wording(" \0 ".join(self._given))
+
+
+def _names_of(record: Any, name: Any) -> list[Any]:
+    """A row's column may be read by its number."""
+    if type(name) is str:
+        return [name]
+    columns = record.keys() if type(record) is sqlite3.Row else getattr(record, "_fields", ())
+    return [name, *list(columns)[name:][:1]]
 
 
 def _identity(value: Any) -> int:

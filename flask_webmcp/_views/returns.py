@@ -13,7 +13,8 @@ from pydantic import ValidationError
 from pydantic_core import SchemaValidator
 from werkzeug.local import LocalProxy
 
-from .._integrations.jinja import VARIABLES, Use
+from .._integrations.jinja import VARIABLES
+from .._integrations.jinja_reads import Use
 from .._protocol import Json
 from .._schema import Output, is_model
 from .._schema.pydantic_core import wrapped_validator
@@ -113,7 +114,7 @@ def _validate_record(model: Any, record: Any, validate: Callable[[Any], Any]) ->
     except ValidationError as error:
         # A draft, or the stand-in for a visitor, need not have what a shown record has.
         is_tested = reads.has_field_used(record, Use.TESTED, Use.COMPARED)
-        is_passed_on = reads.was_used(record, Use.PRINTED) and record is not None and not is_tested
+        is_passed_on = reads.was_passed_on(record) and record is not None and not is_tested
         if is_top or is_passed_on or reads.has_field_used(record, Use.PRINTED):
             raise
         return Unfit(error if record is not None else None)
@@ -135,12 +136,20 @@ def _as_read(model: Any, record: Any, reads: Reads) -> Any:
         for name, (value, _) in reads.fields_of(record).items()
         if isinstance(name, str) and not hasattr(type(value), "__next__")
     }
+    for field in declared_by(model).values():
+        if field.is_unshown and field.name not in values:
+            method = inspect.getattr_static(record, field.name, None)
+            values |= (
+                {field.name: getattr(record, field.name)()} if inspect.isfunction(method) else {}
+            )
     return _AsRead(record, values) if values else record
 
 
 def _validate_field(value: Any, validate: Callable[[Any], Any]) -> Any:
     if inspect.ismethod(value):
         return Unfit(TypeError(f"No template called {value.__name__!r}. Make it a property."))
+    if hasattr(type(value), "__next__") and _validation.get()[0].was_used(value, Use.LOOPED):
+        return Unfit(TypeError("The template has used up an iterator. Give it a list."))
     try:
         return validate(value)
     except ValidationError:

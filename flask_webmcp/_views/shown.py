@@ -16,7 +16,8 @@ from typing import Any, NamedTuple
 
 from pydantic import BaseModel, RootModel
 
-from .._integrations.jinja import VARIABLES, Use
+from .._integrations.jinja import VARIABLES
+from .._integrations.jinja_reads import Use
 from .._protocol import Json
 from .declared import Declared, declared_by
 from .reads import FieldRead, Reads
@@ -57,12 +58,15 @@ class _Value(NamedTuple):
 
 
 class _Field(NamedTuple):
+    record: Any
     key: str
     declared: Declared
     value: _Value
     read: FieldRead | None
     #: Whether a loop may have taken it out of its record, and so under a name of its own.
     is_unpacked: bool
+    #: Whether Python code may have written it anywhere on the page.
+    is_out_of_sight: bool
 
 
 class Shown:
@@ -117,13 +121,15 @@ class Shown:
                 return True
 
         # Python code may have written the record into the page, as Flask-Admin's does.
-        is_passed_on = is_reached and reads.was_used(record, Use.PRINTED)
+        is_passed_on = is_reached and reads.was_passed_on(record)
         if is_tested and not (is_passed_on or reads.has_field_used(record, Use.KEPT)):
             return False
         if (is_passed_on and not is_tested) or any(f.is_unpacked for f in fields):
             return any(f.key in kept for f in plain)
         # Any page may have a word such as "private", so only the text that names the record counts.
-        return bool(texts) and self._is_on_page(texts[0]) and texts[0] not in reads.printed
+        if not (texts and self._is_on_page(texts[0])) or texts[0] in reads.printed:
+            return False
+        return is_reached or reads.accounts_for(None, None, texts[0])
 
     def _fields(self, value: _Value, origin: Origin) -> Iterator[_Field]:
         record, checked = origin.record, value.checked
@@ -132,6 +138,9 @@ class Shown:
         # The keys of a plain dict are written as text, in their order.
         names = dict(zip(value.written, checked.keys(), strict=False)) if is_mapping else {}
         is_unpacked = value.is_reached and _is_unpacked(record, self._reads)
+        is_pythons = value.is_reached and (
+            self._reads.was_passed_on(record) or not self._reads.has_field_used(record, Use.PRINTED)
+        )
         for key, written in value.written.items():
             name = names.get(key, key)
             field = declared.get(key) or Declared(name, ((name,),))
@@ -142,7 +151,9 @@ class Shown:
             is_unnamed = record is VARIABLES and read is None
             is_reached = is_unnamed or is_unpacked or (read is not None and read.use > Use.COMPARED)
             path = f"{value.path}.{key if origin.model else '*'}".removeprefix(".")
-            yield _Field(key, field, _Value(own, written, path, is_reached), read, is_unpacked)
+            inner = _Value(own, written, path, is_reached)
+            is_out_of_sight = is_unnamed if record is VARIABLES else is_pythons
+            yield _Field(record, key, field, inner, read, is_unpacked, is_out_of_sight)
 
     def _kept(self, fields: list[_Field]) -> Json:
         kept = {f.key: self._field(f) for f in fields if not f.declared.is_unshown}
@@ -151,7 +162,7 @@ class Shown:
     def _completed(self, fields: list[_Field], kept: Json) -> Json:
         """A shown record: what was kept, with its id and its unshown fields."""
         data = {}
-        for key, declared, value, *_ in fields:
+        for _, key, declared, value, *_ in fields:
             is_given = declared.is_unshown or (declared.name == "id" or key == "id")
             data[key] = self._whole(value) if is_given else kept.get(key, _LEFT_OUT)
         return {key: value for key, value in data.items() if value is not _LEFT_OUT}
@@ -170,9 +181,16 @@ class Shown:
             return self._part(value, self._reads.was_used(source, Use.LOOPED) and value.is_reached)
         if field.is_unpacked:
             return self._item(value)
-        # If another record has put the same text on the page, that says nothing of this one.
-        is_others = self._reads.was_printed_as(field.declared.name, str(value.written))
-        return value.written if not is_others and self._has_text_on_page(value) else _LEFT_OUT
+        return value.written if self._is_own_text(field) else _LEFT_OUT
+
+    def _is_own_text(self, field: _Field) -> bool:
+        """Whether the field's text is on the page, and not there for another reason."""
+        value, text = field.value, str(field.value.written)
+        if self._reads.was_printed_as(field.declared.name, text):
+            return False
+        return self._has_text_on_page(value) and (
+            field.is_out_of_sight or self._reads.accounts_for(field.record, value.checked, text)
+        )
 
     def _part(self, value: _Value, is_looped: bool) -> Any:
         """A record or a list. A list that a loop went through may end up empty."""
@@ -191,7 +209,11 @@ class Shown:
         if _has_parts(value):
             return self._part(value, is_looped=False)
         is_printed = value.is_reached and self._reads.was_used(value.checked, Use.PRINTED)
-        return value.written if is_printed or self._has_text_on_page(value) else _LEFT_OUT
+        is_own = is_printed or (
+            self._has_text_on_page(value)
+            and (value.is_reached or self._reads.accounts_for(None, None, str(value.written)))
+        )
+        return value.written if is_own else _LEFT_OUT
 
     def _whole(self, value: _Value) -> Any:
         if isinstance(value.checked, Unfit):
@@ -223,7 +245,10 @@ class Shown:
         return self._origins.get(id(checked), own)
 
     def _note_left_out(self, fields: list[_Field], data: Json) -> None:
-        self.left_out |= {field.value.path for field in fields if field.key not in data}
+        for field in fields:
+            is_none = isinstance(field.value.checked, Unfit) and field.value.checked.error is None
+            if field.key not in data and not is_none:
+                self.left_out.add(field.value.path)
 
 
 def _has_parts(value: _Value) -> bool:
@@ -250,5 +275,6 @@ def _items(value: _Value) -> list[_Value]:
 def _is_unpacked(record: Any, reads: Reads) -> bool:
     """Whether a loop may have taken the record apart, which reads none of its fields by name."""
     if isinstance(record, Mapping):
-        return not reads.fields_of(record).keys().isdisjoint({"items", "values"})
+        names = reads.fields_of(record).keys()
+        return bool(names & {"items", "values"} if names else reads.was_used(record, Use.LOOPED))
     return isinstance(record, Sequence) and not reads.fields_of(record)

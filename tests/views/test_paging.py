@@ -94,7 +94,7 @@ def test_each_row_of_each_page(blog, limit, view, options, parameter):
     answers = follow(blog(view, limit, returns=Rows, **options), limit=limit)
     assert [row["id"] for a in answers for row in a["data"]["posts"]] == list(range(133, 0, -1))
     if limit == 20_000:
-        assert [list(answer.get("next", ())) for answer in answers] == [[parameter]] * 2 + [[]]
+        assert [list(answer.get("next", ()))[:1] for answer in answers] == [[parameter]] * 2 + [[]]
 
 
 def test_each_word_of_each_page(blog):
@@ -151,18 +151,65 @@ def test_a_record_with_a_long_field(offer, tools):
     assert "".join(part["body"] for part in (first, *others)) == WIKI
 
 
-@pytest.mark.parametrize(("change", "status"), [("insert", "conflict"), ("count", "ok")])
-def test_data_that_changes_between_two_parts(offer, tools, change, status):
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda rows: [{"id": -1}, *rows],
+        lambda rows: rows[3:],
+        lambda rows: [row | {"views": 20} for row in rows],
+    ],
+)
+def test_rows_that_shift_between_two_parts(offer, tools, change):
     rows = [{"id": number, "views": 1, "text": "x" * 200} for number in range(133)]
     offer(lambda: rows)
     first = tools.call("it")
-    rows[:] = [{"id": -1}, *rows] if change == "insert" else [row | {"views": 2} for row in rows]
-    assert tools.call("it", first["next"])["status"] == status
+    rows[:] = change(rows)
+    both = first["data"] + tools.call("it", first["next"])["data"]
+    assert [row["id"] for row in both] == list(range(133))
+    del rows[50:]
+    assert tools.call("it", first["next"])["status"] == "conflict"
+
+
+def test_a_text_whose_top_changes_at_each_request(offer, tools):
+    tips = iter(["Tip. ", "A much longer tip. ", "", "Tip. ", "Another. "])
+    offer(lambda: html(f"<main style='white-space: pre'>{next(tips)}{WIKI}</main>"), text="main")
+    assert "".join(answer["data"] for answer in follow(tools)) == f"Tip. {WIKI}"
+
+
+@pytest.mark.parametrize("options", [{"returns": Rows}, {"text": "main"}])
+@pytest.mark.parametrize(
+    ("pager", "first", "last"),
+    [
+        ("<a href='?page={{ page + 1 }}'>Next</a>", 1, "empty"),
+        (
+            "<b class='{{ 'disabled' if page == 3 }}'> <a href='?page={{ page + 1 }}'></a></b>",
+            1,
+            "ok",
+        ),
+        ("{% for n in range(3) %}<a href='?page={{ n }}'></a>{% endfor %}", 0, "ok"),
+    ],
+    ids=["always a link", "a disabled link", "from zero"],
+)
+def test_a_hand_written_pager(offer, tools, options, pager, first, last):
+    def view():
+        page = request.args.get("page", first, int)
+        number = min(page - first, 2)
+        posts = [{"id": number, "title": "ABC"[number]}]
+        return html(LOOP.replace("</main>", pager + "</main>"), posts=posts, page=page)
+
+    offer(view, **options)
+    answers = [tools.call("it")]
+    while "next" in answers[-1] and len(answers) < 9:
+        answers.append(tools.call("it", answers[-1]["next"]))
+    titles = [
+        letter for answer in answers for letter in str(answer.get("data", "")) if letter in "ABC"
+    ]
+    assert (titles, answers[-1]["status"]) == (["A", "B", "C"], last)
 
 
 @pytest.mark.parametrize(
     ("cursor", "status"),
-    [("", "ok"), (None, "ok"), ("2", "invalid_input"), ("at9.9.9-abcdef", "conflict")],
+    [("", "ok"), (None, "ok"), ("2", "invalid_input"), ("at9.9.9-abcdef12", "conflict")],
 )
 def test_a_cursor_that_the_agent_makes_up(offer, tools, cursor, status):
     offer(lambda: [1])
@@ -202,7 +249,9 @@ def test_any_data_comes_in_parts_that_fit_and_hold_it_once(data, room):
     while place is not None:
         part, rest = pieces.take(data, place, room)
         assert size_of(part) <= room
-        assert rest is None or (rest > place and pieces.landmark(data, rest))
+        assert rest is None or (
+            place < rest == pieces.find_again(data, rest, pieces.landmark(data, rest))
+        )
         parts.append(part)
         place = rest
     by_path = {"key": lambda leaf: leaf[0]}

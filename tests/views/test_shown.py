@@ -2,6 +2,7 @@
 
 import dataclasses
 import datetime
+from collections import namedtuple
 from types import SimpleNamespace as Row
 from typing import Annotated
 
@@ -68,6 +69,10 @@ TITLE = "{{ p.title }} by {{ p.author.name }}"
         "{% if p.published %}ROW{% endif %}{% endfor %}",
         "{% macro row(p) %}{% if p.published %}ROW{% endif %}{% endmacro %}"
         "{% for p in posts %}{{ row(p) }}{% endfor %}",
+        "{% macro row(t, by, shown) %}{% if shown %}{{ t }} {{ by }}{% endif %}{% endmacro %}"
+        "{% for p in posts %}{{ row(p.title, p.author.name, shown=p.published) }}{% endfor %}",
+        "{% for p in posts %}{% with t = p.title, a = p.author %}"
+        "{% if p.published %}{{ t | reverse }} {{ a.name }}{% endif %}{% endwith %}{% endfor %}",
         "{% for p in posts %}{% include 'row.html' %}{% endfor %}",
     ],
 )
@@ -99,6 +104,10 @@ def test_a_page_that_withholds_everything_is_empty(read, page):
         "{% if user == me %}{{ user.email }}{% endif %}",
         "{% if user.email and user == me %}{{ user.email }}{% endif %}",
         "{% if user.email == me.email %}{{ user.email }}{% endif %}",
+        "{% set email = user.email %}{% if user == me %}{{ email }}{% endif %}",
+        "{% if user.email | length > 5 and '@' in user.email and user == me %}"
+        "{{ user.email }}{% endif %}",
+        "Write to bob@example.org for help. {{ user.email if user == me }}",
         "{{ user.email if user.email is not none and user.id == me.id }}",
     ],
 )
@@ -118,6 +127,53 @@ def test_a_record_that_is_shown_elsewhere_is_not_tied_to_this_one(read):
         [True, False],
         False,
     )
+
+
+@pytest.mark.parametrize("count", ["poll.voters | length", "poll.voters.count()"])
+def test_a_list_that_is_counted_does_not_say_who_is_in_it(read, count):
+    voters = type("Query", (list,), {"count": list.__len__})([BOB])
+    page = "{{ member.name }} {{ poll.text }} {{ " + count + " }}"
+    poll = create_model("Poll", text=str, voters=list[Author]), Row(text="Yes", voters=voters)
+    assert read(page, {"member": BOB}, poll=poll)["data"] == {"poll": {"text": "Yes"}}
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "{{ post.title }} {{ post.label }}",
+        "{{ post.title }} {{ heading }}",
+        "{{ post.title }} {{ describe(post) }}",
+        "{{ post.title }} {{ describe(None) }}",
+        "{% for status, group in [post] | groupby('status') %}{{ status }} {{ group[0].title }}"
+        "{% endfor %}",
+    ],
+)
+def test_a_field_whose_text_reaches_the_page_by_another_way(read, page):
+    helpers = {"heading": "Now live!", "describe": lambda post: "It is <b>live</b>."}
+    post = Row(**vars(PUBLIC), label="(live)")
+    assert read(page, helpers, post=(Post, post))["data"]["post"]["status"] == "live"
+
+
+@pytest.mark.parametrize(
+    ("page", "record"),
+    [
+        ("{{ '%.2f' % row.get('price') }}", {"price": 1234.5, "cost": 3}),
+        ("{{ '%.2f' % row[0] }}", namedtuple("Columns", "price cost")(1234.5, 3)),
+        (
+            "{% for k, v in row | dictsort if k > 'd' %}{{ '%.2f' % v }}{% endfor %}",
+            {"price": 1234.5, "cost": 3},
+        ),
+    ],
+)
+def test_other_ways_to_read_a_field(read, page, record):
+    model = create_model("Prices", price=float, cost=int)
+    assert read(page, row=(model, record))["data"] == {"row": {"price": 1234.5}}
+
+
+def test_an_iterator_that_the_template_used_up_is_not_called_empty(read):
+    page = "{{ post.title }} {% for tag in post.tags %}{{ tag }}{% endfor %}"
+    post = create_model("Post", title=str, tags=list[str]), Row(title="Hi", tags=iter("ab"))
+    assert read(page, post=post)["data"] == {"post": {"title": "Hi"}}
 
 
 def test_a_field_that_is_read_goes_whatever_becomes_of_it(read):
@@ -184,7 +240,7 @@ def test_a_model_of_only_unshown_fields_sends_them(read):
     assert read("", user=(Annotated[Author, Unshown], ANN))["data"] == {"user": vars(ANN)}
 
 
-def test_a_method_reads_as_a_field_and_is_never_called_by_us(read):
+def test_a_method_reads_as_a_field_and_is_called_by_us_only_if_unshown(read):
     calls = []
 
     class User:
@@ -197,13 +253,23 @@ def test_a_method_reads_as_a_field_and_is_never_called_by_us(read):
         def unread(self):
             calls.append("unread")
 
+        def rank(self):
+            return 4
+
         @property
         def best(self):
             return Row(id=3, name="Cat", email="cat@example.org")
 
-    model = create_model("User", name=str, followers_count=int, unread=int, best=Author)
+    model = create_model(
+        "User",
+        name=str,
+        followers_count=int,
+        unread=int,
+        best=Author,
+        rank=(Annotated[int, Unshown], ...),
+    )
     page = "{{ user.name }} {{ user.followers_count() // 1000 }}K {{ user.best.name | reverse }}"
-    user = {"name": "Ann", "followers_count": 1200, "best": {"id": 3, "name": "Cat"}}
+    user = {"name": "Ann", "followers_count": 1200, "best": {"id": 3, "name": "Cat"}, "rank": 4}
     assert (read(page, user=(model, User()))["data"], calls) == ({"user": user}, ["count"])
 
 
@@ -350,3 +416,10 @@ def test_a_traced_page_is_the_persons_page_and_theirs_is_not_traced(bare_app, tm
     assert [client.get("/it").text] * 2 == pages
     constants = app.jinja_env.get_template("page.html").blocks["body"].__code__.co_consts
     assert not any("webmcp" in str(constant) for constant in constants)
+
+
+def test_check_names_a_read_that_fails(app, offer):
+    offer(lambda: html("{{ person.name }}", person=ANN), returns=Profile)
+    assert (
+        "'it' fails when a visitor" in app.test_cli_runner().invoke(args=["webmcp", "check"]).output
+    )

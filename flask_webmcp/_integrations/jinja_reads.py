@@ -1,0 +1,135 @@
+"""Rewrite a template's tree so that each read passes a filter, which is told what it is for."""
+
+from __future__ import annotations
+
+from enum import IntEnum
+from typing import Any
+
+from jinja2 import nodes
+from jinja2.visitor import NodeTransformer
+
+#: The names of the filters. Each takes what is read from, a name or a key, and the ``Use``.
+VARIABLE, ATTRIBUTE, ITEM = "webmcp_variable", "webmcp_attribute", "webmcp_item"
+
+
+class Use(IntEnum):
+    """What a template does with a value. The later uses tell a reader more of it."""
+
+    #: It names a variable, perhaps in a branch that does not run.
+    MENTIONED = 0
+    #: It gives it another name, by ``set``, ``with`` or a macro. What counts is the use of that.
+    RENAMED = 1
+    #: It tests it or counts it.
+    TESTED = 2
+    #: It compares it with a constant.
+    COMPARED = 3
+    #: It makes something of it and names that, so we lose sight of it.
+    KEPT = 4
+    LOOPED = 5
+    #: It prints it, or passes it to something whose result it prints.
+    PRINTED = 6
+
+
+#: The parts of a template that give their expressions a use of their own.
+_USES: dict[tuple[type, str], Use] = {
+    (nodes.If, "test"): Use.TESTED,
+    (nodes.CondExpr, "test"): Use.TESTED,
+    (nodes.For, "test"): Use.TESTED,
+    (nodes.Test, "node"): Use.TESTED,
+    (nodes.Not, "node"): Use.TESTED,
+    (nodes.And, "left"): Use.TESTED,
+    (nodes.For, "iter"): Use.LOOPED,
+}
+_COUNTING_FILTERS = ("count", "length", "wordcount")
+
+
+def with_noted_reads(template: nodes.Template) -> nodes.Node:
+    noted: nodes.Node = _NoteReads(template).visit(template, Use.PRINTED)
+    return noted
+
+
+class _NoteReads(NodeTransformer):
+    """Each visit takes the ``Use`` of its node."""
+
+    def __init__(self, template: nodes.Template) -> None:
+        #: The names that stand for a macro, or for a module of them.
+        self._macros = {"caller"}
+        self._macros |= {node.name for node in template.find_all(nodes.Macro)}
+        self._macros |= {node.target for node in template.find_all(nodes.Import)}
+        for node in template.find_all(nodes.FromImport):
+            self._macros |= {name if isinstance(name, str) else name[1] for name in node.names}
+
+    def visit_Name(self, node: nodes.Name, use: Use) -> nodes.Node:
+        return _noted(node, VARIABLE, nodes.Const(node.name), use) if node.ctx == "load" else node
+
+    def visit_Getattr(self, node: nodes.Getattr, use: Use) -> nodes.Node:
+        return _noted(self.visit(node.node, use), ATTRIBUTE, nodes.Const(node.attr), use)
+
+    def visit_Getitem(self, node: nodes.Getitem, use: Use) -> nodes.Node:
+        self.generic_visit(node, use)
+        return node if isinstance(node.arg, nodes.Slice) else _noted(node.node, ITEM, node.arg, use)
+
+    def visit_Filter(self, node: nodes.Filter, use: Use) -> nodes.Node:
+        return self.generic_visit(node, Use.TESTED if node.name in _COUNTING_FILTERS else use)
+
+    def visit_Compare(self, node: nodes.Compare, use: Use) -> nodes.Node:
+        left, (first, *others) = node.expr, node.ops
+        is_search = first.op in ("in", "notin")
+        pairs = [(left, first.expr)] if is_search else [(left, first.expr), (first.expr, left)]
+        is_plain = not others and any(_is_path(one) and _is_constant(two) for one, two in pairs)
+        return self.generic_visit(node, Use.COMPARED if is_plain else Use.TESTED)
+
+    def visit_Assign(self, node: nodes.Assign, use: Use) -> nodes.Node:
+        node.node = self._renamed(node.node, Use.KEPT)
+        return node
+
+    def visit_With(self, node: nodes.With, use: Use) -> nodes.Node:
+        node.values = [self._renamed(value, Use.KEPT) for value in node.values]
+        node.body = [self.visit(statement, use) for statement in node.body]
+        return node
+
+    def visit_Call(self, node: nodes.Call, use: Use) -> nodes.Node:
+        called = node.node
+        if isinstance(called, nodes.Getattr) and called.attr == "count" and not node.args:
+            # A query is counted, and a record's own method of that name is a field like any other.
+            is_query = isinstance(called.node, nodes.Getattr)
+            return self.generic_visit(node, Use.TESTED if is_query else use)
+        owner = called.node if isinstance(called, nodes.Getattr) else called
+        if not (isinstance(owner, nodes.Name) and owner.name in self._macros):
+            return self.generic_visit(node, use)
+        node.args = [self._renamed(argument, use) for argument in node.args]
+        for keyword in node.kwargs:
+            keyword.value = self._renamed(keyword.value, use)
+        return node
+
+    def generic_visit(self, node: nodes.Node, *uses: Any, **unused: Any) -> nodes.Node:
+        for field, child in node.iter_fields():
+            use = _USES.get((type(node), field), uses[0])
+            if isinstance(child, list):
+                child[:] = [self.visit(c, use) if isinstance(c, nodes.Node) else c for c in child]
+            elif isinstance(child, nodes.Node):
+                setattr(node, field, self.visit(child, use))
+        return node
+
+    def _renamed(self, node: nodes.Node, otherwise: Use) -> Any:
+        return self.visit(node, Use.RENAMED if _is_path(node) else otherwise)
+
+
+def _is_path(node: nodes.Node) -> bool:
+    """Whether this only reads a value, as ``post.author.name`` does."""
+    if isinstance(node, nodes.Getitem) and isinstance(node.arg, nodes.Slice):
+        return False
+    if isinstance(node, nodes.Getattr | nodes.Getitem):
+        return _is_path(node.node)
+    return isinstance(node, nodes.Name)
+
+
+def _is_constant(node: nodes.Node) -> bool:
+    """To compare with ``none`` or with no text only asks whether there is a value."""
+    is_value = isinstance(node, nodes.Const) and node.value not in (None, "")
+    return is_value or isinstance(node, nodes.List | nodes.Tuple)
+
+
+def _noted(node: nodes.Node, filter: str, name: nodes.Node, use: Use) -> nodes.Filter:
+    arguments = [name, nodes.Const(int(use))]
+    return nodes.Filter(node, filter, arguments, [], None, None, lineno=node.lineno)
