@@ -3,14 +3,15 @@
 import tempfile
 from collections.abc import Callable, Iterator
 
-from flask import Flask, flash, render_template_string, request
+from flask import Flask, flash, render_template, render_template_string, request
+from jinja2 import DictLoader
 from pydantic import BaseModel
 
 from flask_webmcp import WebMCP, expose_endpoint
 from flask_webmcp.testing import ToolClient
 from tests.support import form_header
 
-from .timing import Row, side_by_side
+from .timing import Row, side_by_side, wsgi_request
 
 Call = Callable[[], object]
 
@@ -95,7 +96,22 @@ CASES = [
 ]
 
 
+def persons_page(has_tool: bool) -> Call:
+    app = Flask(__name__)
+    page = "{% for bill in bills %}<p>{{ bill.id }} {{ bill.what }} {{ bill.payer }}{% endfor %}"
+    app.jinja_loader = DictLoader({"bills.html": page})
+    bills = [Bill(id=n, what=f"Lunch {n}", payer=f"Payer {n}") for n in range(200)]
+    app.add_url_rule("/", "it", lambda: render_template("bills.html", bills=bills))
+    if has_tool:
+        WebMCP(app)
+        expose_endpoint(app, "it", effect="read_only", description="List.", returns=Bills)
+        assert b'"payer"' in wsgi_request(app, "/", headers={"X-WebMCP-Tool": "it"})()
+    return wsgi_request(app, "/")
+
+
 def reading() -> Iterator[Row]:
+    times = side_by_side(persons_page(True), persons_page(False), rounds=201)
+    yield Row("A person's page of 200 rows, with `returns=` / no extension", *times, 1.05)
     for measure, make, size in CASES:
         with tempfile.TemporaryDirectory() as folder:
             times = side_by_side(make(folder, 10 * size), make(folder, size), repeats=1, rounds=7)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from typing import Any
 
 from flask import Flask, Request, Response, current_app, request, session
@@ -24,9 +23,11 @@ def after_all_others(app: Flask, function: Callable[[Response], Response]) -> No
 
 def behind_proxy(value: Any) -> Any:
     """What a proxy such as ``current_user`` stands for. Any other value stands for itself."""
-    with suppress(RuntimeError):
+    try:
         while type(value) is LocalProxy:
             value = value._get_current_object()
+    except RuntimeError:
+        pass  # It stands for nothing in this request.
     return value
 
 

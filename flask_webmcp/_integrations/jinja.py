@@ -67,7 +67,10 @@ def start_trace() -> Trace:
 
 
 def allow_tracing(app: Flask) -> None:
+    """It is safe to repeat."""
     environment = app.jinja_env
+    if vars(environment).keys() >= set(_LOOKUPS):
+        return
     lookups = {name: getattr(environment, name) for name in _LOOKUPS}
     # By the first call, the app has finished setting its environment up.
     overlay = functools.cache(lambda: _tracing_overlay(environment))

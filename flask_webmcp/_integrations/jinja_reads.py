@@ -98,6 +98,8 @@ class _NoteReads(NodeTransformer):
         if not (isinstance(owner, nodes.Name) and owner.name in self._macros):
             return self.generic_visit(node, use)
         node.args = [self._renamed(argument, use) for argument in node.args]
+        node.dyn_args = node.dyn_args and self.visit(node.dyn_args, use)
+        node.dyn_kwargs = node.dyn_kwargs and self.visit(node.dyn_kwargs, use)
         for keyword in node.kwargs:
             keyword.value = self._renamed(keyword.value, use)
         return node

@@ -13,7 +13,7 @@ from flask import Flask, Request, abort
 
 from .. import _protocol
 from .._calls.call import Call
-from .._integrations import flask_wtf, jinja
+from .._integrations import flask_wtf
 from .._page.routes import add_route
 from .._registry import registry_of
 from .declared import Unshown
@@ -46,7 +46,6 @@ def set_up(app: Flask) -> None:
     registry = registry_of(app)
     registry.call_endpoints.add(_PREPARE)
     registry.find_marked = find_marked
-    jinja.allow_tracing(app)
 
 
 def _prepare(**route_values: str) -> NoReturn:

@@ -14,7 +14,7 @@ from werkzeug.routing import Rule
 
 from .. import _protocol
 from .._calls.user import user_id
-from .._integrations import apiflask, flask_smorest
+from .._integrations import apiflask, flask_smorest, jinja
 from .._integrations.wtforms_fields import declarations
 from .._protocol import Json, ToolEntry
 from .._registry import Absent, Placement, registry_of
@@ -169,6 +169,8 @@ class Exposed(Placement):
 
     def check(self) -> None:
         self.check_view()
+        if self.options.returns is not None:
+            jinja.allow_tracing(self.app)
         for other in registry_of(self.app).by_name[self.tool.name]:
             is_twin = other.tool is self.tool and other.blueprint == self.blueprint
             if is_twin and isinstance(other, Exposed) and other.view is not self.view:
