@@ -13,7 +13,7 @@ from types import BuiltinMethodType, MethodType
 from typing import Any, NamedTuple
 
 from flask import Flask, has_request_context
-from jinja2 import Environment, Undefined, nodes, pass_environment
+from jinja2 import Environment, Undefined, nodes, pass_context, pass_environment
 from jinja2.runtime import BlockReference, LoopContext, Macro
 
 from .flask_internals import current_request
@@ -131,7 +131,9 @@ def _note(record: Any, name: Any, value: Any, use: int) -> Any:
     return value
 
 
-def _read_variable(value: Any, name: str, use: int) -> Any:
+@pass_context
+def _read_variable(context: Any, value: Any, name: str, use: int) -> Any:
+    """Asking for the context keeps Jinja from running this on a constant while it compiles."""
     return _note(VARIABLES, name, value, use)
 
 

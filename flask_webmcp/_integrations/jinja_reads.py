@@ -15,6 +15,8 @@ VARIABLE, ATTRIBUTE, ITEM = "webmcp_variable", "webmcp_attribute", "webmcp_item"
 class Use(IntEnum):
     """What a template does with a value. The later uses tell a reader more of it."""
 
+    #: It gives a name to a value that it has not read from a field: an item, say, or a constant.
+    BOUND = -1
     #: It names a variable, perhaps in a branch that does not run.
     MENTIONED = 0
     #: It gives it another name, by ``set``, ``with`` or a macro. What counts is the use of that.
@@ -88,6 +90,19 @@ class _NoteReads(NodeTransformer):
         node.body = [self.visit(statement, use) for statement in node.body]
         return node
 
+    def visit_For(self, node: nodes.For, use: Use) -> nodes.Node:
+        self.generic_visit(node, use)
+        for target in (node.target, *node.target.find_all(nodes.Name)):
+            if isinstance(target, nodes.Name):
+                item = nodes.Name(target.name, "load", lineno=node.lineno)
+                node.body.insert(0, nodes.ExprStmt(_bound(item), lineno=node.lineno))
+        return node
+
+    def visit_Macro(self, node: nodes.Macro, use: Use) -> nodes.Node:
+        node.defaults = [self._renamed(default, use) for default in node.defaults]
+        node.body = [self.visit(statement, use) for statement in node.body]
+        return node
+
     def visit_Call(self, node: nodes.Call, use: Use) -> nodes.Node:
         called = node.node
         if isinstance(called, nodes.Getattr) and called.attr == "count" and not node.args:
@@ -114,7 +129,9 @@ class _NoteReads(NodeTransformer):
         return node
 
     def _renamed(self, node: nodes.Node, otherwise: Use) -> Any:
-        return self.visit(node, Use.RENAMED if _is_path(node) else otherwise)
+        if _is_path(node):
+            return self.visit(node, Use.RENAMED)
+        return _bound(self.visit(node, otherwise))
 
 
 def _is_path(node: nodes.Node) -> bool:
@@ -130,6 +147,10 @@ def _is_constant(node: nodes.Node) -> bool:
     """To compare with ``none`` or with no text only asks whether there is a value."""
     is_value = isinstance(node, nodes.Const) and node.value not in (None, "")
     return is_value or isinstance(node, nodes.List | nodes.Tuple)
+
+
+def _bound(node: nodes.Node) -> nodes.Filter:
+    return _noted(node, VARIABLE, nodes.Const(""), Use.BOUND)
 
 
 def _noted(node: nodes.Node, filter: str, name: nodes.Node, use: Use) -> nodes.Filter:

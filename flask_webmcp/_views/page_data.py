@@ -62,10 +62,8 @@ class PageData:
         if self._returns is None:
             from .page_text import read_text
 
-            return (
-                read_text(readers.html_of(response), self._url, self._selector or "", length)
-                or None
-            )
+            text = read_text(readers.html_of(response), self._url, self._selector or "", length)
+            return text or None
         if response.is_json:
             return self._returns.of_json(readers.json_of(response))
         if self._variables is None:

@@ -47,6 +47,10 @@ class Reads:
         identity = _identity(value)
         if record is FUNCTIONS:
             return self._given.append(value)
+        if use == Use.BOUND:
+            # Two records may share an object, so from here on it no longer stands for their fields.
+            self._renamed.pop(identity, None)
+            return None
         if use > Use.RENAMED:
             self._uses[identity].add(use)
         if use == Use.PRINTED:
@@ -63,13 +67,12 @@ class Reads:
             self._renamed.pop(identity, None)
         self._note_field(record, name, value, use)
 
-    def _pass_back(self, identity: int, use: int) -> None:
+    def _pass_back(self, identity: int, use: int, seen: tuple[int, ...] = ()) -> None:
         """The use of a value under its new name is a use of the field that it came from."""
-        for record, name in self._renamed.get(identity, ()):
-            known = self.fields_of(record).get(name)
-            if known is not None and known.use < use:
+        for record, name in () if identity in seen else self._renamed.get(identity, ()):
+            if (known := self.fields_of(record).get(name)) is not None:
                 self._note_field(record, name, known.value, use)
-                self._pass_back(_identity(record), use)
+                self._pass_back(_identity(record), use, (*seen, identity))
 
     def _note_field(self, record: Any, name: Any, value: Any, use: int) -> None:
         if type(name) not in (str, int):

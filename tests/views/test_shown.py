@@ -176,6 +176,26 @@ def test_an_iterator_that_the_template_used_up_is_not_called_empty(read):
     assert read(page, post=post)["data"] == {"post": {"title": "Hi"}}
 
 
+@pytest.mark.parametrize(
+    "elsewhere",
+    [
+        "{% for user in users %}{{ user.name }}{% endfor %}",
+        "{% for number in range(9) %}{{ number }}{% endfor %}",
+        "{% set count = 4 + 4 %}{{ count }} {{ row(8, 'Ann', true) }}",
+        "{% macro pager(size=8) %}{{ size }}{% endmacro %}{{ pager() }}",
+    ],
+)
+def test_a_value_that_a_macro_dropped_is_not_shown_by_its_twin(read, elsewhere):
+    page = """{% macro row(id, by, shown) %}{% if shown %}{{ id }} {{ by }}{% endif %}{% endmacro %}
+        {% for p in posts %}{{ row(p.id, p.author.name, p.published) }}{% endfor %}"""
+    posts = [PUBLIC, Row(**vars(PUBLIC) | {"id": 9}), DRAFT]
+    data = read(page + elsewhere, {"users": [ANN]}, posts=(list[Post], posts))["data"]
+    assert [(post["id"], post["author"]["name"]) for post in data["posts"]] == [
+        (7, "Ann"),
+        (9, "Ann"),
+    ]
+
+
 def test_a_field_that_is_read_goes_whatever_becomes_of_it(read):
     class Event(BaseModel):
         name: str
