@@ -36,6 +36,8 @@ class Read(NamedTuple):
     name: Any
     value: Any
     use: int
+    #: Whether the page may get only a part of the value.
+    is_in_part: bool = False
 
 
 class Trace:
@@ -58,7 +60,7 @@ class Trace:
             # This reads an item, for whatever use the method itself was read.
             own = (read for read in reversed(self.reads[-_NEARBY:]) if read.value is function)
             if (read := next(own, None)) is not None:
-                self.reads.append(Read(read.record, arguments[0], result, read.use))
+                self.reads.append(read._replace(name=arguments[0], value=result))
 
 
 def start_trace() -> Trace:
@@ -124,27 +126,27 @@ def _tracing_overlay(environment: Environment) -> Environment:
     return overlay
 
 
-def _note(record: Any, name: Any, value: Any, use: int) -> Any:
+def _note(record: Any, name: Any, value: Any, use: int, is_in_part: bool = False) -> Any:
     # isinstance() would ask a proxy such as current_user for its class, and so load it.
     if not issubclass(type(value), Undefined) and (trace := _trace()) is not None:
-        trace.reads.append(Read(record, name, value, use))
+        trace.reads.append(Read(record, name, value, use, is_in_part))
     return value
 
 
 @pass_context
-def _read_variable(context: Any, value: Any, name: str, use: int) -> Any:
+def _read_variable(context: Any, value: Any, name: str, *how: Any) -> Any:
     """Asking for the context keeps Jinja from running this on a constant while it compiles."""
-    return _note(VARIABLES, name, value, use)
+    return _note(VARIABLES, name, value, *how)
 
 
 @pass_environment
-def _read_attribute(environment: Environment, record: Any, name: str, use: int) -> Any:
-    return _note(record, name, environment.getattr(record, name), use)
+def _read_attribute(environment: Environment, record: Any, name: str, *how: Any) -> Any:
+    return _note(record, name, environment.getattr(record, name), *how)
 
 
 @pass_environment
-def _read_item(environment: Environment, record: Any, key: Any, use: int) -> Any:
-    return _note(record, key, environment.getitem(record, key), use)
+def _read_item(environment: Environment, record: Any, key: Any, *how: Any) -> Any:
+    return _note(record, key, environment.getitem(record, key), *how)
 
 
 _FILTERS: dict[str, Any] = {

@@ -8,7 +8,8 @@ from typing import Any
 from jinja2 import nodes
 from jinja2.visitor import NodeTransformer
 
-#: The names of the filters. Each takes what is read from, a name or a key, and the ``Use``.
+#: The names of the filters. Each takes what is read from, a name or a key, the ``Use``, and
+#: whether the page may get only a part of what is read.
 VARIABLE, ATTRIBUTE, ITEM = "webmcp_variable", "webmcp_attribute", "webmcp_item"
 
 
@@ -43,6 +44,7 @@ _USES: dict[tuple[type, str], Use] = {
     (nodes.For, "iter"): Use.LOOPED,
 }
 _COUNTING_FILTERS = ("count", "length", "wordcount")
+_CUTTING_FILTERS = ("first", "last", "truncate")
 
 
 def with_noted_reads(template: nodes.Template) -> nodes.Node:
@@ -54,6 +56,8 @@ class _NoteReads(NodeTransformer):
     """Each visit takes the ``Use`` of its node."""
 
     def __init__(self, template: nodes.Template) -> None:
+        #: Whether this is inside something of which the page may get only a part.
+        self._is_in_part = False
         #: The names that stand for a macro, or for a module of them.
         self._macros = {"caller"}
         self._macros |= {node.name for node in template.find_all(nodes.Macro)}
@@ -62,14 +66,16 @@ class _NoteReads(NodeTransformer):
             self._macros |= {name if isinstance(name, str) else name[1] for name in node.names}
 
     def visit_Name(self, node: nodes.Name, use: Use) -> nodes.Node:
-        return _noted(node, VARIABLE, nodes.Const(node.name), use) if node.ctx == "load" else node
+        is_read = node.ctx == "load"
+        return self._noted(node, VARIABLE, nodes.Const(node.name), use) if is_read else node
 
     def visit_Getattr(self, node: nodes.Getattr, use: Use) -> nodes.Node:
-        return _noted(self.visit(node.node, use), ATTRIBUTE, nodes.Const(node.attr), use)
+        return self._noted(self.visit(node.node, use), ATTRIBUTE, nodes.Const(node.attr), use)
 
     def visit_Getitem(self, node: nodes.Getitem, use: Use) -> nodes.Node:
         self.generic_visit(node, use)
-        return node if isinstance(node.arg, nodes.Slice) else _noted(node.node, ITEM, node.arg, use)
+        is_slice = isinstance(node.arg, nodes.Slice)
+        return node if is_slice else self._noted(node.node, ITEM, node.arg, use)
 
     def visit_Filter(self, node: nodes.Filter, use: Use) -> nodes.Node:
         return self.generic_visit(node, Use.TESTED if node.name in _COUNTING_FILTERS else use)
@@ -95,7 +101,7 @@ class _NoteReads(NodeTransformer):
         for target in (node.target, *node.target.find_all(nodes.Name)):
             if isinstance(target, nodes.Name):
                 item = nodes.Name(target.name, "load", lineno=node.lineno)
-                node.body.insert(0, nodes.ExprStmt(_bound(item), lineno=node.lineno))
+                node.body.insert(0, nodes.ExprStmt(self._bound(item), lineno=node.lineno))
         return node
 
     def visit_Macro(self, node: nodes.Macro, use: Use) -> nodes.Node:
@@ -120,18 +126,39 @@ class _NoteReads(NodeTransformer):
         return node
 
     def generic_visit(self, node: nodes.Node, *uses: Any, **unused: Any) -> nodes.Node:
+        was_in_part = self._is_in_part
         for field, child in node.iter_fields():
             use = _USES.get((type(node), field), uses[0])
+            self._is_in_part = was_in_part or _takes_part(node, field)
             if isinstance(child, list):
                 child[:] = [self.visit(c, use) if isinstance(c, nodes.Node) else c for c in child]
             elif isinstance(child, nodes.Node):
                 setattr(node, field, self.visit(child, use))
+        self._is_in_part = was_in_part
         return node
 
     def _renamed(self, node: nodes.Node, otherwise: Use) -> Any:
         if _is_path(node):
             return self.visit(node, Use.RENAMED)
-        return _bound(self.visit(node, otherwise))
+        return self._bound(self.visit(node, otherwise))
+
+    def _bound(self, node: nodes.Node) -> nodes.Filter:
+        return self._noted(node, VARIABLE, nodes.Const(""), Use.BOUND)
+
+    def _noted(self, node: nodes.Node, filter: str, name: nodes.Node, use: Use) -> nodes.Filter:
+        arguments = [name, nodes.Const(int(use)), nodes.Const(self._is_in_part)]
+        return nodes.Filter(node, filter, arguments, [], None, None, lineno=node.lineno)
+
+
+def _takes_part(node: nodes.Node, field: str) -> bool:
+    """Whether the node's result may tell less than all of this operand.
+
+    That is so of a text that it cuts, and of ``correct`` in ``correct and finished``.
+    """
+    is_cutting = isinstance(node, nodes.Filter) and node.name in _CUTTING_FILTERS
+    if is_cutting or isinstance(node, nodes.Getitem):
+        return field == "node"
+    return isinstance(node, nodes.And) and field == "left"
 
 
 def _is_path(node: nodes.Node) -> bool:
@@ -147,12 +174,3 @@ def _is_constant(node: nodes.Node) -> bool:
     """To compare with ``none`` or with no text only asks whether there is a value."""
     is_value = isinstance(node, nodes.Const) and node.value not in (None, "")
     return is_value or isinstance(node, nodes.List | nodes.Tuple)
-
-
-def _bound(node: nodes.Node) -> nodes.Filter:
-    return _noted(node, VARIABLE, nodes.Const(""), Use.BOUND)
-
-
-def _noted(node: nodes.Node, filter: str, name: nodes.Node, use: Use) -> nodes.Filter:
-    arguments = [name, nodes.Const(int(use))]
-    return nodes.Filter(node, filter, arguments, [], None, None, lineno=node.lineno)

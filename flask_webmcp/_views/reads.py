@@ -18,6 +18,8 @@ from .wording import Wording
 class FieldRead(NamedTuple):
     value: Any
     use: int
+    #: The most telling of the uses that had the whole value, and not only a part of it.
+    use_of_whole: int
 
 
 class Reads:
@@ -40,10 +42,10 @@ class Reads:
         self._printed: set[tuple[Any, str]] = set()
         #: The texts that came from Python: as variables, or from functions.
         self._given: list[str] = []
-        for record, name, value, use in reads:
-            self._note(record, name, results.get(id(value), (None, value))[1], use)
+        for record, name, value, use, is_in_part in reads:
+            self._note(record, name, results.get(id(value), (None, value))[1], use, is_in_part)
 
-    def _note(self, record: Any, name: Any, value: Any, use: int) -> None:
+    def _note(self, record: Any, name: Any, value: Any, use: int, is_in_part: bool) -> None:
         identity = _identity(value)
         if record is FUNCTIONS:
             return self._given.append(value)
@@ -59,29 +61,38 @@ class Reads:
 
         if record is VARIABLES and self._variables.get(name, FUNCTIONS) is not value:
             # It is a variable of a loop, of a macro or of ``set``.
-            return self._pass_back(identity, use)
+            return self._pass_back(identity, use, is_in_part)
         if use == Use.RENAMED:
             same_record = [one for one in self._renamed.get(identity, ()) if one[0] is record]
             self._renamed[identity] = [(record, name), *(o for o in same_record if o[1] != name)]
         elif record is not VARIABLES:
             self._renamed.pop(identity, None)
-        self._note_field(record, name, value, use)
+        self._note_field(record, name, value, use, is_in_part)
 
-    def _pass_back(self, identity: int, use: int, seen: tuple[int, ...] = ()) -> None:
+    def _pass_back(
+        self, identity: int, use: int, is_in_part: bool, seen: tuple[int, ...] = ()
+    ) -> None:
         """The use of a value under its new name is a use of the field that it came from."""
         for record, name in () if identity in seen else self._renamed.get(identity, ()):
             if (known := self.fields_of(record).get(name)) is not None:
-                self._note_field(record, name, known.value, use)
-                self._pass_back(_identity(record), use, (*seen, identity))
+                self._note_field(record, name, known.value, use, is_in_part)
+                self._pass_back(_identity(record), use, is_in_part, (*seen, identity))
 
-    def _note_field(self, record: Any, name: Any, value: Any, use: int) -> None:
+    def _note_field(self, record: Any, name: Any, value: Any, use: int, is_in_part: bool) -> None:
         if type(name) not in (str, int):
             return
         fields = self._fields[_identity(record)]
+        # A date that is printed by way of a cut text is still the date that the page shows.
+        is_cut = is_in_part and (use < Use.KEPT or issubclass(type(value), str))
+        use_of_whole = Use.MENTIONED if is_cut else use
         for each in _names_of(record, name):
-            if each not in fields or fields[each].use < use:
-                fields[each] = FieldRead(value, use)
-        if use == Use.PRINTED and issubclass(type(value), str | int | float):
+            known = fields.get(each) or FieldRead(value, use, use_of_whole)
+            fields[each] = FieldRead(
+                value if known.use < use else known.value,
+                max(known.use, use),
+                max(known.use_of_whole, use_of_whole),
+            )
+        if use_of_whole == Use.PRINTED and issubclass(type(value), str | int | float):
             if record is VARIABLES:
                 self._given.append(str(value))
             else:

@@ -133,7 +133,7 @@ def _as_read(model: Any, record: Any, reads: Reads) -> Any:
         return record
     values = {
         name: value
-        for name, (value, _) in reads.fields_of(record).items()
+        for name, (value, *_) in reads.fields_of(record).items()
         if isinstance(name, str) and not hasattr(type(value), "__next__")
     }
     for field in declared_by(model).values():

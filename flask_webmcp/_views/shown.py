@@ -169,7 +169,7 @@ class Shown:
 
     def _field(self, field: _Field) -> Any:
         value, read = field.value, field.read
-        use = Use.MENTIONED if read is None else read.use
+        use = Use.MENTIONED if read is None else read.use_of_whole
         if isinstance(value.checked, Unfit):
             return _LEFT_OUT
         # A test tells all there is to know of a truth value, or of an empty one.

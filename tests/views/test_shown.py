@@ -196,6 +196,41 @@ def test_a_value_that_a_macro_dropped_is_not_shown_by_its_twin(read, elsewhere):
     ]
 
 
+@pytest.mark.parametrize(
+    "part",
+    [
+        "{{ p.body | truncate(20) }}",
+        "{{ p.body | striptags | truncate(20) | upper }}",
+        "{{ p.body[:20] }}",
+        "{{ p.body[-4:] }} {{ p.body.split('!')[0] if '!' in p.body }}",
+        "{% set teaser = p.body[:20] %}{{ teaser }}",
+        "{% macro teaser(text) %}{{ text | truncate(20) }}{% endmacro %}{{ teaser(p.body) }}",
+    ],
+)
+def test_a_text_that_the_page_cuts_goes_only_if_all_of_it_is_there(read, part):
+    posts = [Row(id=1, body="Free"), Row(id=2, body="It begins like this! And this is paid for.")]
+    model = create_model("Article", id=int, body=str)
+    page = "{% for p in posts %}<p>{{ p.id }} {{ 'Free' if p.id == 1 }} " + part + "{% endfor %}"
+    data = read(page, posts=(list[model], posts))["data"]
+    assert data == {"posts": [{"id": 1, "body": "Free"}, {"id": 2}]}
+
+
+def test_a_cut_text_shows_its_record_and_a_cut_date_goes(read):
+    model = create_model("Note", id=int, body=str, day=datetime.date)
+    note = Row(id=1, body="A long note", day=datetime.date(2030, 1, 2))
+    page = "{{ note.body[:3] }} {{ note.day.isoformat()[5:] }}"
+    assert read(page, note=(model, note))["data"] == {"note": {"id": 1, "day": "2030-01-02"}}
+
+
+@pytest.mark.parametrize("test", ["o.correct and finished", "o.points == 1 and finished"])
+def test_a_test_whose_answer_another_may_hide(read, test):
+    options = [Row(text="Paris", correct=True, points=1), Row(text="Rome", correct=False, points=0)]
+    model = create_model("Option", text=str, correct=bool, points=int)
+    page = "{% for o in options %}{{ o.text }} {% if " + test + " %}✓{% endif %}{% endfor %}"
+    data = read(page, {"finished": False}, options=(list[model], options))["data"]
+    assert data == {"options": [{"text": "Paris"}, {"text": "Rome"}]}
+
+
 def test_a_field_that_is_read_goes_whatever_becomes_of_it(read):
     class Event(BaseModel):
         name: str
