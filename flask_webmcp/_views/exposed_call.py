@@ -120,7 +120,7 @@ class ExposedCall(GuardedRequest):
         next_page = None
         if envelope["status"] in ("ok", "empty") and self.outcome is None:
             next_page = self._data.next_page(response, envelope.get("data"), page, self.url_values)
-        if page is not None and next_page is not None and next_page.number <= page:
+        if page is not None and next_page is not None and next_page.is_not_after(page):
             self.app.logger.error(
                 "The view of %r does not take its page's number as 'page'. If it takes 'p' or"
                 " 'page_number', describe that with 'query='.",

@@ -12,7 +12,7 @@ from .._protocol import Json
 from .._schema import Rejected
 from . import pagination, readers
 from .exposed import Exposed
-from .pagination import NextPage
+from .pagination import Links, NextPage
 from .reads import Reads
 from .wording import Wording, mask_removed
 
@@ -93,22 +93,21 @@ class PageData:
             return NextPage(number)
         if not _may_have_pages(data):
             return None
+        # Many views give their template only one page's rows, and the link to the next.
+        links = Links(response, self._url)
         if page is None:
-            page = 0 if self._links_to(response, 0, url_values) else 1
-        has_link = self._links_to(response, page + 1, url_values)
-        return NextPage(page + 1, is_link=True) if has_link else None
+            page = 0 if self._has_link_to(links, 0, url_values) else 1
+        if self._has_link_to(links, page + 1, url_values):
+            return NextPage(page + 1, is_link=True)
+        return links.by_offset_or_cursor()
 
-    def _links_to(self, response: Response, page: int, url_values: Json) -> bool:
-        """Many views give their template only one page's rows, and the link to the next."""
+    def _has_link_to(self, links: Links, page: int, url_values: Json) -> bool:
         paths, paging = self._view.paths, self._view.paging
         name = (paging and paging.page_name) or "page"
         if not (paging and paging.page_name in paths.variables):
-            return pagination.links_to(
-                response, self._url, self._url.partition("?")[0], {name: page}
-            )
+            return str(page) in links.values_of(name)
         with suppress(Rejected):
-            path = paths.locate(paths.echo(url_values) | {name: page})[0]
-            return pagination.links_to(response, self._url, path, {})
+            return links.has_path(paths.locate(paths.echo(url_values) | {name: page})[0])
         return False
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
-from urllib.parse import unquote, urljoin, urlsplit
+from urllib.parse import parse_qs, unquote, urljoin, urlsplit
 
 from werkzeug.wrappers import Response
 
@@ -20,12 +20,21 @@ from .readers import json_of, text_of
 _QUOTED = re.compile(r"""["'<]([^\s"'<>]+)""")
 #: A pager's last page often keeps its link to the next, and only greys it out.
 _DISABLED_LINK = re.compile(r"<\w+\s[^<>]{0,200}\bdisabled\b[^<>]{0,500}>(\s*<a\s[^<>]*>)?")
+#: What apps call the number of rows before a page, and the row or the token at which it begins.
+_OFFSET_NAMES = ("offset", "skip", "start")
+_CURSOR_NAMES = ("after", "before", "cursor")
 
 
 class NextPage(NamedTuple):
-    number: int
+    #: The page's number or its offset. A cursor has neither, and may as well lead back.
+    number: int | None
     #: Whether only a link says that there is such a page.
     is_link: bool = False
+    #: The link's parameter, if it is an offset or a cursor.
+    parameter: str | None = None
+
+    def is_not_after(self, page: int) -> bool:
+        return self.parameter is None and self.number is not None and self.number <= page
 
 
 def is_paginated(view: Callable[..., Any]) -> bool:
@@ -61,14 +70,42 @@ def _shows(value: object, pagination: Any) -> bool:
     return value is pagination or (type(value) is list and len(value) == len(pagination.items))
 
 
-def links_to(response: Response, url: str, path: str, query: dict[str, int]) -> bool:
-    """Whether the reply to ``url`` has a link to this path, with at least this query."""
-    pairs = {f"{name}={value}" for name, value in query.items()}
-    body = _DISABLED_LINK.sub("", text_of(response))
-    for text in set(_QUOTED.findall(f"{response.headers.get('Link', '')} {body}")):
-        if all(pair in text for pair in pairs):
+class Links:
+    """The links in the reply to ``url``."""
+
+    def __init__(self, response: Response, url: str) -> None:
+        self._url = url
+        self._own_path, _, query = url.partition("?")
+        self._own_query = parse_qs(query)
+        body = _DISABLED_LINK.sub("", text_of(response))
+        self._texts = set(_QUOTED.findall(f"{response.headers.get('Link', '')} {body}"))
+
+    def has_path(self, path: str) -> bool:
+        return any(True for _ in self._queries(path, ""))
+
+    def values_of(self, name: str) -> set[str]:
+        """What the links to the reply's own path give for a parameter."""
+        queries = self._queries(self._own_path, f"{name}=")
+        return {value for query in queries for value in query.get(name, ())}
+
+    def by_offset_or_cursor(self) -> NextPage | None:
+        for name in _OFFSET_NAMES:
+            own = max(_numbers(self._own_query.get(name, ())), default=0)
+            if later := [offset for offset in _numbers(self.values_of(name)) if offset > own]:
+                return NextPage(min(later), is_link=True, parameter=name)
+        for name in _CURSOR_NAMES:
+            if self.values_of(name).difference(self._own_query.get(name, ())):
+                return NextPage(None, is_link=True, parameter=name)
+        return None
+
+    def _queries(self, path: str, word: str) -> Iterator[dict[str, list[str]]]:
+        """The query of each link to this path. Only a text that has ``word`` is worth parsing."""
+        for text in (text for text in self._texts if word in text):
             with suppress(ValueError):
-                link = urlsplit(urljoin(url, html.unescape(text)))
-                if unquote(link.path) == unquote(path) and pairs <= set(link.query.split("&")):
-                    return True
-    return False
+                link = urlsplit(urljoin(self._url, html.unescape(text)))
+                if unquote(link.path) == unquote(path):
+                    yield parse_qs(link.query)
+
+
+def _numbers(texts: Collection[str]) -> list[int]:
+    return [int(text) for text in texts if re.fullmatch(r"[0-9]{1,9}", text)]

@@ -26,7 +26,10 @@ _LINK_TARGET = re.compile(r"\]\([^\s()]*\)")
 _ROOM_FOR_CURSOR = 60
 
 _MORE = "This is only a part, so do not save it as the whole. For more, call with `next` as input."
-_NEXT_PAGE = "This is one page of several. For page {}, call with `next` as input."
+_NEXT_PAGE = "This is one page of several. For {} {}, call with `next` as input."
+_NO_WAY_ON = (
+    "This is one page of several. The site links to another by `{}`, which `next` cannot follow."
+)
 _LAST = "This is the last part."
 _SAME_PAGE = "The site gave the same page again, so there is no more to read."
 _CHANGED = "The data has changed since its last part was read. Read it again from the start."
@@ -59,9 +62,9 @@ class Paging:
         self._cursor = "continue_from"
         while self._cursor in own:
             self._cursor += "_"
-        numbers = [name for name in own if own[name].get("type") == "integer"]
+        self._integers = [name for name in own if own[name].get("type") == "integer"]
         #: The parameter that is the page's number. With none, the cursor has the number.
-        self.page_name = next(filter(_PAGE_NAME.fullmatch, numbers), None)
+        self.page_name = next(filter(_PAGE_NAME.fullmatch, self._integers), None)
 
         fields: dict[str, Any] = {}
         if is_paginated and self.page_name is None and "page" not in own:
@@ -122,14 +125,16 @@ class Paging:
             note, then = _MORE, Position(position.page, rest, pieces.landmark(data, rest))
         elif following is None:
             return _noted(frame, _LAST) if start else frame
+        elif following.number is None or following.parameter not in (None, *self._integers):
+            return {**_noted(frame, _NO_WAY_ON.format(following.parameter)), "status": "partial"}
         else:
-            note = _NEXT_PAGE.format(following.number)
+            note = _NEXT_PAGE.format(following.parameter or "page", following.number)
             # A link may lead past the last page, which many views answer with that page again.
             then = Position(landmark=_digest_of_page(data) if following.is_link else None)
-            if self.page_name is None:
-                then = then._replace(page=following.number)
+            if name := following.parameter or self.page_name:
+                input[name] = following.number
             else:
-                input[self.page_name] = following.number
+                then = then._replace(page=following.number)
         input |= {self._cursor: str(then)} if str(then) else {}
         status = "submitted" if whole["status"] == "submitted" else "partial"
         return {**_noted(frame, note), "status": status, "next": input}

@@ -207,6 +207,41 @@ def test_a_hand_written_pager(offer, tools, options, pager, first, last):
     assert (titles, answers[-1]["status"]) == (["A", "B", "C"], last)
 
 
+def by_offset(name):
+    def view():
+        offset = request.args.get(name, 0, int)
+        posts = [{"id": number, "title": f"Post {number}"} for number in range(5)]
+        pager = "{% for n in (4, 2, 0) %}<a href='?sort=new&amp;NAME={{ n }}'></a>{% endfor %}"
+        return html(LOOP + pager.replace("NAME", name), posts=posts[offset : offset + 2])
+
+    return view
+
+
+@pytest.mark.parametrize("name", ["offset", "skip", "start"])
+def test_an_offset_that_the_tool_has_is_followed(offer, tools, name):
+    offer(by_offset(name), returns=Rows, query=create_model("Query", **{name: (int, 0)}))
+    answers = follow(tools)
+    assert [[row["id"] for row in a["data"]["posts"]] for a in answers] == [[0, 1], [2, 3], [4]]
+
+
+@pytest.mark.parametrize("options", [{"returns": Rows}, {"text": "main"}])
+@pytest.mark.parametrize("name", ["offset", "after", "before", "cursor"])
+def test_a_page_that_we_cannot_follow_is_not_called_the_whole(offer, tools, options, name):
+    offer(by_offset(name), **options)
+    answer = tools.call("it")
+    assert (answer["status"], "next" in answer) == ("partial", False)
+    assert f"`{name}`" in answer["message"]
+    assert "Post 1" in str(answer["data"])
+
+
+@pytest.mark.parametrize(
+    "link", ["?offset=0", "?start=2030-01-02", "?cursor=", "/other?offset=2", "?restart=2"]
+)
+def test_a_link_that_is_not_to_more_of_the_list(offer, tools, link):
+    offer(lambda: html(f"<main><a href='{link}'>All of it</a></main>"), text="main")
+    assert tools.call("it")["status"] == "ok"
+
+
 @pytest.mark.parametrize(
     ("cursor", "status"),
     [("", "ok"), (None, "ok"), ("2", "invalid_input"), ("at9.9.9-abcdef12", "conflict")],
