@@ -99,6 +99,8 @@ class Call:
         #: Whether Flask-Login has turned the person away.
         self.needs_sign_in = False
         self.flashes: list[Flash] = []
+        #: Whether a view rendered a template, which may have used up the waiting flashes.
+        self.rendered_page = False
         #: The final answer, and the HTTP status code that it is sent with.
         self.envelope: Envelope | None = None
         self.code: int | None = None
@@ -198,11 +200,6 @@ class Call:
     def may_quote(self, text: str, response: Response) -> bool:
         """Whether the agent may read this message of the app's."""
         return True
-
-    @property
-    def rendered_page(self) -> bool:
-        """Whether a view rendered a template, which may have used up the waiting flashes."""
-        return False
 
 
 def current_call() -> Call | None:

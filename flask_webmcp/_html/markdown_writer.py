@@ -98,7 +98,8 @@ class MarkdownWriter:
 
     @contextmanager
     def marked(self, start: str, end: str) -> Iterator[None]:
-        if any(mark.start == start != "^" for mark in self._marks):
+        # Bold inside bold is only bold, but a power may have a power of its own.
+        if start != "^" and any(mark.start == start for mark in self._marks):
             yield
             return
         self._marks.append(mark := _Mark(start, end))

@@ -79,7 +79,8 @@ class RedisStore:
         }
         # When all of its connections are in use, this pool waits, where the default one raises.
         pool = redis.BlockingConnectionPool.from_url(url, timeout=TIMEOUT, **self._options)
-        # The URL may be shared with the app, and its options win over the arguments above.
+        # The URL may be shared with the app, and its options win over the arguments above. It
+        # must not have the client resend a command: ``add`` deals with a lost reply itself.
         pool.connection_kwargs.update(retry=Retry(NoBackoff(), 0))
         self._client: Any = redis.Redis.from_pool(pool)
         self._to_withdraw: set[_Claim] = set()

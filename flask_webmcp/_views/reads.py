@@ -126,7 +126,11 @@ class Reads:
             return True
         own = (read.value for read in self.fields_of(record).values() if read.use >= Use.KEPT)
         printed = Wording(" \0 ".join(one for one in own if issubclass(type(one), str)))
-        return text in self._from_python or (record is not VARIABLES and text in printed)
+        return self.came_from_python(text) or (record is not VARIABLES and text in printed)
+
+    def came_from_python(self, text: str) -> bool:
+        """Whether the text is part of what a variable or a function has put on the page."""
+        return text in self._from_python
 
     def has_field_used(self, record: Any, *uses: Use) -> bool:
         return any(reading.use in uses for reading in self.fields_of(record).values())

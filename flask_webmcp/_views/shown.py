@@ -129,7 +129,7 @@ class Shown:
         # Any page may have a word such as "private", so only the text that names the record counts.
         if not (texts and self._is_on_page(texts[0])) or texts[0] in reads.printed:
             return False
-        return is_reached or reads.accounts_for(None, None, texts[0])
+        return is_reached or reads.came_from_python(texts[0])
 
     def _fields(self, value: _Value, origin: Origin) -> Iterator[_Field]:
         record, checked = origin.record, value.checked
@@ -211,7 +211,7 @@ class Shown:
         is_printed = value.is_reached and self._reads.was_used(value.checked, Use.PRINTED)
         is_own = is_printed or (
             self._has_text_on_page(value)
-            and (value.is_reached or self._reads.accounts_for(None, None, str(value.written)))
+            and (value.is_reached or self._reads.came_from_python(str(value.written)))
         )
         return value.written if is_own else _LEFT_OUT
 

@@ -83,8 +83,6 @@ class ViewCall(Call):
     def __init__(self, app: Flask, tool: Definition, request: Request) -> None:
         super().__init__(app, tool, request)
         self.has_entered = False
-        #: The variables of the template that was rendered last.
-        self.template_variables: Json | None = None
         #: A template's ``error`` variable, by which many views without WTForms refuse.
         self._error_variable: str | None = None
         self._forms: list[Any] = []
@@ -95,10 +93,6 @@ class ViewCall(Call):
     def url(self) -> str:
         path, query = own_path(self.request), self.request.query_string.decode("latin-1")
         return f"{path}?{query}" if query else path
-
-    @property
-    def rendered_page(self) -> bool:
-        return self.template_variables is not None
 
     @property
     def is_body_input(self) -> bool:
@@ -128,7 +122,7 @@ class ViewCall(Call):
         """Subclasses override this to change the variables before the template sees them."""
 
     def after_template(self, variables: Json) -> None:
-        self.template_variables = variables
+        self.rendered_page = True
         if isinstance(error := variables.get("error"), str) and error and self.error is None:
             self._error_variable = plain_text(error)
         self._forms += wtforms.forms_in(variables.values())
