@@ -1,10 +1,13 @@
 """What only a browser can show of exposed views: dialogs, calls at once, and what follows."""
 
+import flask_smorest
 import pytest
 from flask import flash, request
+from flask.views import MethodView
 from flask_babel import Babel
 from flask_wtf import CSRFProtect, FlaskForm
 from flask_wtf.file import FileAllowed, FileField, FileRequired
+from marshmallow import Schema, fields
 from playwright.sync_api import expect
 from pydantic import BaseModel
 from wtforms import StringField
@@ -212,3 +215,55 @@ def test_the_dialog_says_that_a_list_is_empty(app, serve, page, agent):
     expect(page.locator("dialog dd")).to_have_text("(empty)")
     page.click("dialog button[value=confirm]")
     assert agent.finish(call)["status"] == "ok"
+
+
+def test_next_gives_each_part_of_each_page(app, serve, page, agent):
+    words = [f"word{number}" for number in range(600)]
+
+    @app.get("/words")
+    @expose(effect="read_only", text="main", follow=True, description="Read.")
+    def read_words():
+        number = request.args.get("page", 1, int)
+        text = " ".join(words[300 * (number - 1) : 300 * number])
+        return html(f"<main>{text}</main>{{{{ webmcp_script() }}}}<a href='?page=2'>More</a>")
+
+    app.config["WEBMCP_MAX_OUTPUT_CHARS"] = 1500
+    page.goto(site := serve(app))
+    moves, input, read = [], {}, []
+    page.on("request", lambda sent: sent.is_navigation_request() and moves.append(sent.url))
+    for address in (f"{site}/words", f"{site}/words?page=2"):
+        with page.expect_navigation(url=address):
+            answer = agent.call("read_words", input)
+        read += answer["data"].split()
+        while "only a part" in answer["message"]:
+            answer = agent.call("read_words", answer["next"])
+            read += answer["data"].split()
+        input = answer.get("next")
+    assert (read, answer["status"], input, len(moves)) == (words, "ok", None, 2)
+
+
+def test_a_change_under_flask_smorests_etag(app, serve, page, agent):
+    lines, stored = flask_smorest.Blueprint("lines", __name__), {"sku": "a"}
+    schema = Schema.from_dict({"sku": fields.String(required=True)})
+
+    @lines.route("/line")
+    @lines.etag
+    class Line(MethodView):
+        @lines.response(200, schema)
+        def get(self):
+            return dict(stored)
+
+        @lines.arguments(schema)
+        @lines.response(200, schema)
+        def put(self, given):
+            lines.check_etag(stored, schema)
+            stored.update(given)
+            return stored
+
+    app.config.update(API_TITLE="Lines", API_VERSION="1", OPENAPI_VERSION="3.0.2")
+    flask_smorest.Api(app).register_blueprint(lines)
+    options = {"effect": "write", "method": "PUT", "description": "Change the line."}
+    expose_endpoint(app, "lines.Line", name="change", scope="site", **options)
+    page.goto(serve(app))
+    for sku in "bc":
+        assert agent.call("change", {"sku": sku})["data"] == stored == {"sku": sku}

@@ -6,6 +6,12 @@ from types import SimpleNamespace
 import pytest
 from cachelib import SimpleCache
 from flask import Flask, abort, request, session
+from flask_jwt_extended import (
+    JWTManager,
+    create_access_token,
+    get_jwt_identity,
+    verify_jwt_in_request,
+)
 from flask_login import current_user, login_required, login_user
 from flask_session import Session
 from playwright.sync_api import expect
@@ -448,3 +454,28 @@ def test_the_session_names_the_pages_user_without_flask_login(app, shop, serve, 
     page.goto(site)
     page.request.get(f"{site}/as/bob")
     assert (agent.call("buy", TEA)["status"], shop.sold) == ("conflict", [])
+
+
+@pytest.mark.parametrize("names_user", [False, True])
+def test_two_users_whose_token_is_in_a_cookie(app, shop, serve, page, agent, names_user):
+    def user():
+        verify_jwt_in_request()
+        return get_jwt_identity()
+
+    def sign_in(name):
+        with app.app_context():
+            cookie = {"name": "access_token_cookie", "value": create_access_token(name)}
+        page.context.add_cookies([cookie | {"url": site}])
+        page.goto(site)
+
+    app.config.update(JWT_SECRET_KEY="k" * 32, JWT_TOKEN_LOCATION=["cookies"])
+    app.config.update(JWT_COOKIE_CSRF_PROTECT=False, WEBMCP_USER=user if names_user else None)
+    JWTManager(app)
+    add_shop(app, shop)
+    site = serve(proxy := Proxy(app))
+    sign_in("ann")
+    lose_a_reply(proxy, agent)
+    sign_in("bob")
+    answer = agent.call("buy", TEA)
+    expected = ("ok", 2, 2) if names_user else ("unknown_outcome", None, 1)
+    assert (answer["status"], answer.get("data"), len(shop.sold)) == expected

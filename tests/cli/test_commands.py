@@ -185,6 +185,13 @@ def test_each_token_of_a_list_is_checked(app, run):
     assert_finds(check(run), "error", "expired on")
 
 
+def test_a_login_view_that_does_not_exist(app, run):
+    app.config["WEBMCP_LOGIN_VIEW"] = "auth.enter"
+    assert_finds(check(run), "error", "'auth.enter'", "not an endpoint")
+    app.config["WEBMCP_LOGIN_VIEW"] = "/enter"
+    assert check(run).output == "No problems found.\n"
+
+
 def test_a_store_that_cannot_be_written(run, tmp_path):
     (tmp_path / "instance").write_text("A file is in the folder's place.")
     assert_finds(check(run), "error", "No write can run", "instance folder")
