@@ -55,7 +55,7 @@ class Definition:
         """What a dialog calls the tool. Its name means nothing to a person."""
         return " ".join(str(self.description if self.title is None else self.title).split())
 
-    def describe(self, schema: Json) -> ToolEntry:
+    def describe(self, schema: Json, output_schema: Json | None) -> ToolEntry:
         """Return the tool's entry in a manifest: what ``registerTool`` takes, and its effect."""
         annotations = {"readOnlyHint": self.effect == "read_only"}
         if self.effect == "consequential":
@@ -66,11 +66,12 @@ class Definition:
             "name": self.name,
             "title": self.label,
             "description": f"{_as_sentence(str(self.description))} {_EFFECTS[self.effect]}",
-            # A copy, with its lazy strings resolved and nothing that a browser cannot parse.
-            "inputSchema": json.loads(json.dumps(schema, default=str), parse_constant=str),
+            "inputSchema": _for_browser(schema),
             "annotations": annotations,
             "effect": self.effect,
         }
+        if output_schema is not None:
+            described["outputSchema"] = _for_browser(output_schema)
         return {**described, "idempotent": True} if self.idempotent else described
 
 
@@ -124,3 +125,9 @@ def _mistake(tool: Definition) -> str | None:
 
 def _as_sentence(text: str) -> str:
     return text + "." if text[-1:].isascii() and text[-1:].isalnum() else text
+
+
+def _for_browser(schema: Json) -> Json:
+    """A copy, with its lazy strings resolved and nothing that a browser cannot parse."""
+    copy: Json = json.loads(json.dumps(schema, default=str), parse_constant=str)
+    return copy

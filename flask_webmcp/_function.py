@@ -218,7 +218,7 @@ class Route(Placement):
             )
 
     def describe(self) -> ToolEntry:
-        return self.tool.describe(self.signature.input.schema)
+        return self.tool.describe(self.signature.input.schema, self.function.output.schema)
 
     def check_input(self, sent: Json) -> None:
         self.signature.input.read(sent)

@@ -61,7 +61,8 @@ class ToolEntry(TypedDict):
     description: str
     inputSchema: Json
     effect: Effect
-    annotations: NotRequired[dict[str, bool]]
+    annotations: dict[str, bool]
+    outputSchema: NotRequired[Json]
     idempotent: NotRequired[bool]
     #: Where a call of a function or of an exposed view begins, and whether it is the latter.
     url: NotRequired[str]
@@ -78,9 +79,17 @@ class CsrfSettings(TypedDict):
     header: str
 
 
+class Limit(TypedDict):
+    unit: Literal["tools", "bytes"]
+    warned_above: int
+    consequence: str
+
+
 class InspectorReport(TypedDict):
     #: Why each of the app's other tools is not on this page.
     absent: dict[str, str]
+    #: What to warn of if the page has many or large tools.
+    limits: list[Limit]
     #: The relay's ``url`` and the name of its ``model``.
     ask: NotRequired[dict[str, str]]
 
@@ -94,6 +103,8 @@ class Manifest(TypedDict, total=False):
     dynamic: bool
     user: str
     csrf: CsrfSettings
+    #: Whether annotated forms become tools.
+    forms: bool
     inspector: InspectorReport
 
 

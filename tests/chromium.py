@@ -10,6 +10,7 @@ from werkzeug.serving import WSGIRequestHandler, make_server
 
 from tests.support import NODE_MODULES
 
+LIST_AGAIN = "Another page is about to load. Wait two seconds, then list the tools again."
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
 
 
@@ -51,6 +52,14 @@ def axe_violations(page, selector):
     """What axe-core finds wrong with the accessibility of an element."""
     page.evaluate((NODE_MODULES / "axe-core/axe.min.js").read_text("utf-8"))
     return page.evaluate("async (selector) => (await axe.run(selector)).violations", selector)
+
+
+def without_move(answer):
+    """An answer without what it says of the page's leaving, which ``ToolClient`` has no part in."""
+    rest = {key: value for key, value in answer.items() if key not in ("navigating", "message")}
+    assert ("navigating" in answer) == answer.get("message", "").endswith(LIST_AGAIN)
+    message = answer.get("message", "").removesuffix(LIST_AGAIN).rstrip()
+    return rest | {"message": message} if message else rest
 
 
 class Agent:

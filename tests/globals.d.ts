@@ -10,18 +10,29 @@ type Tool = ToolEntry & { csrf?: CsrfSettings };
 /** What sending a request needs to know of its tool. An annotated form has no more than this. */
 type Sender = Pick<Tool, "name" | "effect"> & Partial<Tool>;
 type Outgoing = Omit<NextRequest, "body"> & Pick<RequestInit, "body" | "redirect">;
-/** `settled` says that the write's outcome is final. With `leave`, a form leaves for its reply. */
-type PageOrders = Instructions & { settled?: boolean; leave?: () => void };
+type PageOrders = Instructions & {
+  /** The write's outcome is final, and this is the id under which the server has it. */
+  settled?: boolean;
+  callId?: string;
+  /** The person said no. */
+  refused?: boolean;
+  /** How a form leaves for its reply. */
+  exit?: import("../flask_webmcp/static/core/navigation.js").Exit;
+};
 type Reply = Omit<Envelope, "_page"> & {
   _page?: PageOrders;
-  _onAnswered?: () => void;
+  /** One of these is called with the answer, just before it is given. */
+  _onHeard?: (answer: Reply) => void;
+  _onUnheard?: (answer: Reply) => void;
   stale?: boolean;
+  navigating?: string;
 };
 
 interface LazyModules {
   confirm: typeof import("../flask_webmcp/static/confirm/confirm.js");
   forms: typeof import("../flask_webmcp/static/forms/forms.js");
   views: typeof import("../flask_webmcp/static/views/views.js");
+  writes: typeof import("../flask_webmcp/static/writes/writes.js");
 }
 
 interface Document {

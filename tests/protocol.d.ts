@@ -8,7 +8,8 @@ interface ToolEntry {
   description: string;
   inputSchema: Record<string, any>;
   effect: "read_only" | "write" | "consequential";
-  annotations?: Record<string, boolean>;
+  annotations: Record<string, boolean>;
+  outputSchema?: Record<string, any>;
   idempotent?: boolean;
   url?: string;
   view?: boolean;
@@ -24,8 +25,15 @@ interface CsrfSettings {
   header: string;
 }
 
+interface Limit {
+  unit: "tools" | "bytes";
+  warned_above: number;
+  consequence: string;
+}
+
 interface InspectorReport {
   absent: Record<string, string>;
+  limits: Limit[];
   ask?: Record<string, string>;
 }
 
@@ -36,6 +44,7 @@ interface Manifest {
   dynamic?: boolean;
   user?: string;
   csrf?: CsrfSettings;
+  forms?: boolean;
   inspector?: InspectorReport;
 }
 

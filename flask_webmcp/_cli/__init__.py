@@ -66,7 +66,7 @@ def check(paths: tuple[str, ...]) -> None:
 
     Pages are requested as a visitor who is not signed in. An error gives exit status 1.
     """
-    findings = list(dict.fromkeys(check_app(current_app, paths)))
+    findings = list(dict.fromkeys(check_app(current_app, paths, click.echo)))
     for finding in findings:
         click.secho(str(finding), fg="red" if finding.severity == "error" else "yellow")
     if not findings:

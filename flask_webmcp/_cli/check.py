@@ -5,7 +5,7 @@ from __future__ import annotations
 import base64
 import datetime
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
 from flask import Flask
@@ -23,7 +23,7 @@ from .._views.exposed import Exposed, handler_of
 from .._views.page_data import left_out_note
 from ..testing._browser import Exchange, Visit
 from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
-from .pages import check_page
+from .pages import check_page, size_of_page
 
 _SETTING = "'WEBMCP_ORIGIN_TRIAL_TOKEN'"
 _RENEW = "Get a new token from Chrome's origin trials console, and set the whole of it."
@@ -32,7 +32,8 @@ _NOTICE = datetime.timedelta(days=14)
 _RENDERING = {"render", "render_template", "render_template_string", "stream_template"}
 
 
-def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
+def check_app(app: Flask, paths: Sequence[str], tell: Callable[[str], None]) -> Iterator[Finding]:
+    """:param tell: Takes a line about each page that is checked."""
     for token in tokens_of(app):
         yield from check_token(token)
     view = app.config["WEBMCP_LOGIN_VIEW"]
@@ -68,6 +69,7 @@ def check_app(app: Flask, paths: Sequence[str]) -> Iterator[Finding]:
             yield about(f"The page {path} raised {error!r}.", "Mend the page.")
         else:
             visits.append(visit)
+            tell(f"{path} has {size_of_page(visit)}.")
     yield from check_shown(app, placements, visits, were_named=bool(paths))
     yield from _check_store(app, placements, visits)
     for placement in placements:

@@ -78,7 +78,7 @@ def check_definition(tool: Json) -> Iterator[Finding]:
         )
         return
     yield from check_tool_name(name)
-    # The browser writes a form's schema, so the app could not change it.
+    # A form's schema follows from its markup, so the app could not change it.
     if "form" not in tool:
         yield from check_schema(name, tool["inputSchema"])
     yield from _too_long(f"The name of the tool {name!r}", name, _MAX_NAME)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from werkzeug.datastructures import ContentSecurityPolicy, Headers
-from werkzeug.http import parse_csp_header
 
 from .. import _protocol
 from .._finding import Finding, Severity
+from .._hosts import LIMITS, registered_bytes
 from .._settings import forms_on, require_package
 from ..testing._browser import Visit
 from .definitions import about, check_definition
@@ -26,8 +26,26 @@ _TOOLS_POLICY = re.compile(r"(?:^|,)\s*tools\s*=\s*([^,]*)")
 
 def check_page(visit: Visit, path: str) -> Iterator[Finding]:
     forms = _check_forms(visit) if _MEANT_AS_TOOL.search(visit.html) else ()
-    for finding in (*_check_headers(visit.response.headers), *_check_script(visit), *forms):
+    headers = _check_headers(visit.response.headers)
+    for finding in (*headers, *_check_script(visit), *forms, *_check_size(visit)):
         yield replace(finding, problem=f"At {path}: {finding.problem}")
+
+
+def size_of_page(visit: Visit) -> str:
+    """How many tools the page registers, and how large they are, in words."""
+    count, size = len(visit.tools), registered_bytes(visit.tools.values())
+    return f"{count} {'tool' if count == 1 else 'tools'} in {size:,} bytes" if count else "no tools"
+
+
+def _check_size(visit: Visit) -> Iterator[Finding]:
+    amounts = {"tools": len(visit.tools), "bytes": registered_bytes(visit.tools.values())}
+    for limit in LIMITS:
+        if (amount := amounts[limit["unit"]]) > limit["warned_above"]:
+            yield about(
+                f"The page registers {amount:,} {limit['unit']}. {limit['consequence']}",
+                "Keep each tool to the pages that need it, with a blueprint's scope or 'when='.",
+                "warning",
+            )
 
 
 def _check_headers(headers: Headers) -> Iterator[Finding]:
@@ -93,8 +111,9 @@ def _check_forms(visit: Visit) -> Iterator[Finding]:
 
 def _policies(headers: Headers) -> Iterator[ContentSecurityPolicy]:
     for header in headers.getlist("Content-Security-Policy"):
-        # Werkzeug drops a directive that has no value.
-        yield parse_csp_header(re.sub(r"\bsandbox\s*(?=;|$)", "sandbox none", header))
+        directives = (part.split() for part in reversed(header.split(";")) if part.strip())
+        # Of a directive that is repeated, the first counts.
+        yield ContentSecurityPolicy({name.lower(): " ".join(rest) for name, *rest in directives})
 
 
 def _allows_own(sources: str | None) -> bool:

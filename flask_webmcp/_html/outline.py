@@ -28,7 +28,7 @@ _ANY_CONTROL = ", ".join(CONTROLS)
 _READ_WHOLE = frozenset({"label", "select"})
 _DECISIVE_ATTRIBUTES = frozenset(
     {"action", "aria-description", "disabled", "for", "form", "id", "max", "method", "min"}
-    | {"multiple", "name", "pattern", "readonly", "required", "step", "type", "value"}
+    | {"label", "multiple", "name", "pattern", "readonly", "required", "step", "type", "value"}
     | {"toolautosubmit", "tooldescription", "toolname", "toolparamdescription", "tooltitle"}
 )
 _DECISIVE_VALUES = frozenset({"checkbox", "number", "radio", "range"})

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from flask import Flask
 
+from .._hosts import LIMITS
 from .._page.manifest import Page
 from .._page.routes import add_route
 from .._protocol import PREFIX, InspectorReport
@@ -25,7 +26,7 @@ def report(page: Page) -> InspectorReport | None:
     """Return the inspector's part of a page's manifest, or ``None`` while the inspector is off."""
     if not inspector_on(page.app):
         return None
-    facts: InspectorReport = {"absent": _absent_tools(page)}
+    facts: InspectorReport = {"absent": _absent_tools(page), "limits": LIMITS}
     if relay.is_on(page.app):
         facts["ask"] = {
             "url": page.root + PREFIX + relay.PATH,

@@ -18,6 +18,7 @@ from .._calls.user import page_tag
 from .._integrations import flask_talisman, flask_wtf
 from .._protocol import Json, Manifest, ToolEntry
 from .._registry import Absent, Placement, require_registry
+from .._settings import forms_on
 from .assets import asset_url
 
 _BLOCK_START = '<script type="application/json" data-webmcp>'
@@ -85,6 +86,8 @@ class Page:
             manifest["dynamic"] = True
         if header := flask_wtf.header_name(self.app):
             manifest["csrf"] = {"url": f"{self.root}{_protocol.PREFIX}/csrf", "header": header}
+        if forms_on(self.app):
+            manifest["forms"] = True
         if user := page_tag():
             manifest["user"] = user
         if (report := self.registry.inspect(self)) is not None:

@@ -2,6 +2,7 @@
 
 At set-up, ``signature`` turns a function's parameters into one type. ``generator`` writes the full
 JSON Schema of that type, and ``portable`` makes from it the schema that agents are shown.
+``answer`` describes what the function returns.
 
 For each call, ``reader`` has ``coercion`` walk the input beside the full schema, hands the result
 to pydantic, and masks the secrets in what is echoed back.

@@ -17,6 +17,7 @@ from werkzeug.wrappers import Response
 from .._protocol import Json
 from .._result import Result
 from .annotations import is_literal, is_plain, is_union, type_hints, typed_dict, union_of
+from .answer import answer_schema
 from .reader import Input
 
 
@@ -147,6 +148,11 @@ class Output:
     @cached_property
     def adapter(self) -> TypeAdapter[Any]:
         return TypeAdapter(union_of(self._kinds))
+
+    @cached_property
+    def schema(self) -> Json | None:
+        """The schema of an answer that holds this data, if the annotation describes any."""
+        return None if Any in self._kinds else answer_schema(self.adapter)
 
     def dump(self, data: Any) -> Any:
         """Validate the data and write it as JSON data. This raises if it does not fit."""

@@ -19,7 +19,7 @@ from .._integrations.wtforms_fields import declarations
 from .._protocol import Json, ToolEntry
 from .._registry import Absent, Placement, registry_of
 from .._schema import Input, Reading, Rejected
-from .._source import is_undecorated
+from .._source import is_undecorated, names_in
 from .carried import Carried
 from .form_part import FormPart
 from .options import Options, marks_on, unguarded_confirm
@@ -225,7 +225,15 @@ class Exposed(Placement):
         return self.query.shape("blank") if self.query else None, body
 
     def describe(self) -> ToolEntry:
-        return {**self.tool.describe(self._schema()), "view": True}
+        return {**self.tool.describe(self._schema(), self._output_schema), "view": True}
+
+    @cached_property
+    def _output_schema(self) -> Json | None:
+        """What ``returns`` declares, unless the view answers with data of its own."""
+        returns = self.options.returns
+        if returns is None or "set_result" in names_in(handler_of(self.view, self.method)):
+            return None
+        return returns.output.schema
 
     def check_input(self, sent: Json) -> None:
         parts: list[Input | Shape] = [self.paths.input, *filter(None, self.shapes())]

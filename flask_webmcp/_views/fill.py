@@ -6,13 +6,14 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from .._html.choices import options_of
 from .._html.constraints import broken_constraint, missing_value, skips_constraints, untypable
 from .._html.controls import VALUELESS_KINDS, Control
 from .._html.values import crlf, setting, submitted, untouched_values
 from .._integrations import htmx, wtforms
 from .._protocol import FileField, Json
 from .._schema import Rejected
-from .choices import choose, nearest, options_of
+from .choices import choose, nearest
 from .options import Options
 from .page_form import FormPage, Submission, Unusable
 from .parts import Shape

@@ -31,7 +31,7 @@ _validation: ContextVar[tuple[Reads, dict[int, Origin]]] = ContextVar("flask_web
 class Returns:
     def __init__(self, model: Any, tool_name: str) -> None:
         self._model = model
-        self._output = Output(model, tool_name)
+        self.output = Output(model, tool_name)
 
     @cached_property
     def names(self) -> frozenset[str]:
@@ -52,7 +52,7 @@ class Returns:
     def of_json(self, body: Any) -> Any:
         if isinstance(body, dict) and self.names:
             body = {name: body[name] for name in self.names & body.keys()}
-        return self._output.dump(body)
+        return self.output.dump(body)
 
     def of_template(self, variables: Json, reads: Reads, page: Wording) -> Shown:
         """Validate all that the model declares, and then keep what the page shows."""
@@ -65,7 +65,7 @@ class Returns:
             whole = self._validator.validate_python(given, from_attributes=True)
         finally:
             _validation.reset(token)
-        written = self._output.adapter.serializer.to_python(
+        written = self.output.adapter.serializer.to_python(
             whole, mode="json", by_alias=True, fallback=_as_json, warnings=False
         )
         return Shown(whole, written, variables, origins, reads, page)
@@ -78,7 +78,7 @@ class Returns:
 
     @cached_property
     def _validator(self) -> SchemaValidator:
-        schema: Any = self._output.adapter.core_schema
+        schema: Any = self.output.adapter.core_schema
         return wrapped_validator(schema, _validate_record, _validate_field)
 
 

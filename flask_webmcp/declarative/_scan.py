@@ -15,6 +15,7 @@ from typing import Any
 
 from bs4 import Tag
 
+from .._html.choices import Options, adds_to_value, options_of
 from .._html.controls import TEXT_TYPES, Control, attribute, keyword
 from .._html.forms import Form, read_forms, tool_forms
 from .._html.outline import full_outline, lean_outline, to_soup
@@ -27,6 +28,10 @@ _MAX_CACHED_LENGTH = 100_000
 
 Schema = dict[str, Any]
 
+#: A longer list is not listed. What the agent gives is matched against it.
+_MAX_CHOICES_IN_A_SCHEMA = 50
+
+_UNLISTED_NOTE = "Give a choice's label or its value."
 _DATE_NOTE = "Dates MUST be provided in 'YYYY-MM-DD' format."
 _MONTH = "[0-9]{4}-(0[1-9]|1[0-2])"
 _TIME = "([01][0-9]|2[0-3]):[0-5][0-9]"
@@ -84,21 +89,21 @@ def scan_forms(html: str | bytes) -> list[FormTool]:
         mark or ``<meta>`` charset.
     :raises ValueError: If ``html`` is longer than 5,000,000 characters or bytes.
     """
-    return _scan(html, with_groups=False)
+    return _scan(html, as_offered=False)
 
 
 def offered_forms(html: str | bytes) -> list[FormTool]:
-    """List the tools that the runtime offers. Unlike :func:`scan_forms`, this describes groups."""
-    return _scan(html, with_groups=True)
+    """List the tools that the runtime offers. :func:`input_schema` says how they differ."""
+    return _scan(html, as_offered=True)
 
 
-def _scan(html: str | bytes, *, with_groups: bool) -> list[FormTool]:
+def _scan(html: str | bytes, *, as_offered: bool) -> list[FormTool]:
     source = annotated_source(html, b"toolname")
     if source is None:
         return []
     outline = json.dumps(lean_outline(parse(source)))
     read = _read_cached if len(outline) <= _MAX_CACHED_LENGTH else _read
-    return [FormTool(**fields) for fields in json.loads(read(outline, with_groups))]
+    return [FormTool(**fields) for fields in json.loads(read(outline, as_offered))]
 
 
 def find_form(html: str | bytes, name: str) -> Form | None:
@@ -109,41 +114,49 @@ def find_form(html: str | bytes, name: str) -> Form | None:
     return tool_forms(read_forms(to_soup(full_outline(parse(source))))).get(name)
 
 
-def describe(form: Form, *, with_groups: bool = False) -> FormTool:
+def describe(form: Form, *, as_offered: bool = False) -> FormTool:
     """Return the tool that Chromium derives from a form."""
     method = keyword(form.element, "method")
     return FormTool(
         name=form.name,
         title=attribute(form.element, "tooltitle"),
         description=attribute(form.element, "tooldescription"),
-        input_schema=input_schema(form, with_groups=with_groups),
+        input_schema=input_schema(form, as_offered=as_offered),
         autosubmit=form.autosubmit,
         method=method if method in ("post", "dialog") else "get",
         action=attribute(form.element, "action"),
     )
 
 
-def _read(outline: str, with_groups: bool) -> str:
+def _read(outline: str, as_offered: bool) -> str:
     # The result is JSON text, so that no caller can change what the cache holds.
     forms = tool_forms(read_forms(to_soup(json.loads(outline))))
-    tools = [describe(forms[name], with_groups=with_groups) for name in sorted(forms)]
+    tools = [describe(forms[name], as_offered=as_offered) for name in sorted(forms)]
     return json.dumps([vars(tool) for tool in tools])
 
 
 _read_cached = lru_cache(_CACHED_OUTLINES)(_read)
 
 
-def input_schema(form: Form, *, with_groups: bool = False) -> Schema:
+def input_schema(form: Form, *, as_offered: bool = False) -> Schema:
     """Return the JSON Schema of a form's parameters.
 
-    :param with_groups: Also use each :func:`shared_description`, which Chromium does not.
+    :param as_offered: Write the runtime's schema, and not Chromium's. It also uses each
+        :func:`shared_description`, lists each choice once, and does not list a long list.
+        ``static/forms/parameters.js`` writes the same from the open page.
     """
-    parameters = form.parameters.items()
+    parameters = [
+        (name, group) for name, group in form.parameters.items() if name or not as_offered
+    ]
     return {
         "type": "object",
-        "properties": {name: _property(form, group, with_groups) for name, group in parameters},
-        "required": [name for name, group in parameters if any(c.has("required") for c in group)],
+        "properties": {name: _property(form, group, as_offered) for name, group in parameters},
+        "required": [name for name, group in parameters if _is_required(group)],
     }
+
+
+def _is_required(group: list[Control]) -> bool:
+    return any(control.has("required") for control in group)
 
 
 def description(form: Form, group: list[Control]) -> str:
@@ -164,12 +177,31 @@ def shared_description(group: list[Control]) -> str:
     return texts.pop() if len(texts) == 1 else ""
 
 
-def _property(form: Form, group: list[Control], with_groups: bool) -> Schema:
+def _property(form: Form, group: list[Control], as_offered: bool) -> Schema:
     schema = _value_schema(group)
-    text = description(form, group) or (shared_description(group) if with_groups else "")
+    text = description(form, group) or (shared_description(group) if as_offered else "")
     if group[0].kind == "date":
-        text = f"{text} ({_DATE_NOTE})" if text else _DATE_NOTE
+        text = _with_note(text, _DATE_NOTE)
+    elif as_offered and schema["type"] != "boolean" and (options := options_of(group)) is not None:
+        if _is_required(group) and group[0].kind == "select":
+            options.pop("", None)
+        is_listed = 0 < len(options) <= _MAX_CHOICES_IN_A_SCHEMA
+        choice = {"type": "string"} | (_list_of(options) if is_listed else {})
+        schema = schema | {"items": choice} if "items" in schema else choice
+        text = text if is_listed else _with_note(text, _UNLISTED_NOTE)
     return {**schema, "description": text} if text else schema
+
+
+def _with_note(text: str, note: str) -> str:
+    return f"{text} ({note})" if text else note
+
+
+def _list_of(options: Options) -> Schema:
+    if not any(adds_to_value(value, label) for value, label in options.items()):
+        return {"enum": list(options)}
+    return {
+        "anyOf": [{"const": value, "title": label or value} for value, label in options.items()]
+    }
 
 
 def _value_schema(group: list[Control]) -> Schema:

@@ -61,15 +61,15 @@ def _encode(text: str, charset: str) -> bytes:
 
 
 def _entry(tool: FormTool) -> ToolEntry:
-    """Return a form's entry in the manifest."""
-    description = tool.description.strip() or tool.name
-    if not (tool.autosubmit or PERSON_SUBMITS in description):
-        description += f" {PERSON_SUBMITS}"
+    """Return a form's entry in the manifest, as ``static/forms/declarations.js`` writes it."""
+    own = tool.description.replace(PERSON_SUBMITS, "", 1).strip() or tool.name
     return {
         "name": tool.name,
         "title": tool.title,
-        "description": description,
+        "description": own if tool.autosubmit else f"{own} {PERSON_SUBMITS}",
         "inputSchema": tool.input_schema,
+        # Many a GET form changes something, so no agent is told that it is safe.
+        "annotations": {"readOnlyHint": False},
         "effect": "read_only" if tool.method == "get" else "write",
         "form": {"autosubmit": tool.autosubmit},
     }

@@ -6,6 +6,7 @@ shows, and what the view gives to ``set_result``.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -19,6 +20,7 @@ from .._calls import gate
 from .._calls.call import Call, PageChange
 from .._calls.errors import redirect_of
 from .._definition import NAME, Definition
+from .._envelope import SUCCESSES
 from .._protocol import Effect, Envelope
 from .._registry import registry_of
 from .._schema import masked
@@ -58,6 +60,7 @@ class FormCall(ViewCall):
         effect: Effect = "read_only" if request.method == "GET" else "write"
         super().__init__(app, Definition(name=header.name, effect=effect), request)
         self._fields = header.fields
+        self._kept = header.kept
 
     def pass_gate(self) -> None:
         gate.check_offered(self)
@@ -80,6 +83,19 @@ class FormCall(ViewCall):
         exposed = registry.by_endpoint.get(self.request.endpoint or "", ())
         if all(gate.is_offered(self.app, view.tool) for view in exposed):
             super().state_outcome(outcome)
+
+    def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
+        """Say which of the page's own values have narrowed the answer."""
+        envelope = super().interpret(response, failed)
+        input = self.input or {}
+        kept = [f"{name} = {to_json(input[name]).decode()}" for name in self._kept if name in input]
+        if not kept or envelope["status"] not in (*SUCCESSES, "not_found"):
+            return envelope
+        note = (
+            f"The form already had {', '.join(kept)}, which may narrow this answer. To do without"
+            " a value, call again and give it as empty or false."
+        )
+        return {**envelope, "message": f"{envelope.get('message', '')} {note}".lstrip()}
 
     def may_quote(self, text: str, response: Response) -> bool:
         # A flash that no page has shown yet is on its way to the person.
@@ -120,6 +136,8 @@ class FormHeader(BaseModel):
     name: str = Field(pattern=f"^{NAME.pattern}$")
     #: The kind of each parameter, by its name in the HTML. It is ``None`` if the names do not fit.
     fields: dict[str, Kind] | None = None
+    #: The fields of a GET form that the agent left out, and that had a value from before the call.
+    kept: list[str] = []
 
 
 def read_header(header: str) -> FormHeader | None:
@@ -130,7 +148,7 @@ def read_header(header: str) -> FormHeader | None:
         return None
 
 
-def write_header(name: str, fields: dict[str, Kind]) -> str:
+def write_header(name: str, fields: dict[str, Kind], kept: Sequence[str] = ()) -> str:
     """Return the header's value, as the runtime writes it."""
-    header = _protocol.pack(to_json({"name": name, "fields": fields}))
+    header = _protocol.pack(to_json({"name": name, "fields": fields, "kept": kept}))
     return header if len(header) <= _MAX_LENGTH else _protocol.pack(to_json({"name": name}))

@@ -38,8 +38,7 @@ class ToolClient:
     def tools(self, page: str = "/") -> list[dict[str, Any]]:
         """List a page's tools as ``document.modelContext.getTools()`` does, sorted by name.
 
-        Each has a ``name``, ``title``, ``description`` and ``inputSchema``. All but form tools
-        have ``annotations``.
+        Each has a ``name``, ``title``, ``description``, ``inputSchema`` and ``annotations``.
 
         .. code-block:: python
 
@@ -99,6 +98,4 @@ class ToolClient:
 
 def _as_listed(tool: ToolEntry) -> Json:
     listed = {k: v for k, v in tool.items() if k in ("name", "title", "description", "inputSchema")}
-    if "annotations" in tool:
-        listed["annotations"] = dict.fromkeys(_HINTS, False) | tool["annotations"]
-    return listed
+    return listed | {"annotations": dict.fromkeys(_HINTS, False) | tool["annotations"]}

@@ -103,7 +103,7 @@ class Exchange:
             )
             return self._confirmed(first)
 
-        from ._filling import request_for
+        from ._filling import Unsendable, request_for
 
         try:
             request = request_for(
@@ -111,6 +111,8 @@ class Exchange:
             )
         except Rejected as rejected:
             return invalid(rejected.fields)
+        except Unsendable as error:
+            return failure("failed", str(error))
         if not (self._confirms or tool["form"]["autosubmit"]):
             return failure("declined", "The person did not submit the form, so nothing was sent.")
         return self._confirmed(request)

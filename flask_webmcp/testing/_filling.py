@@ -11,9 +11,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
-from urllib.parse import urlencode, urljoin, urlsplit
+from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 
 from .. import _protocol
+from .._html.choices import Options, adds_to_value, by_likeness, matching, options_of
 from .._html.constraints import (
     FORMATS,
     broken_constraint,
@@ -42,15 +43,20 @@ from ..declarative._submission import Kind, write_header
 _MAX_CHOICES_LISTED = 30
 
 
+class Unsendable(Exception):
+    """A form that waits for the person, and gives them no way to submit it."""
+
+
 def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest:
     """Return the request that the runtime makes when an agent calls a form's tool.
 
     :param html: The page that holds the form. Its scripts are not run.
     :raises Rejected: If the runtime would refuse the input.
+    :raises Unsendable: If nobody could submit the form.
     """
     form = find_form(html, name)
     assert form is not None
-    buttons = (each for each in form.controls if each.kind in ("submit", "image"))
+    buttons = [each for each in form.controls if each.kind in ("submit", "image")]
     button = next((each for each in buttons if not each.disabled), None)
     given = {key: value for key, value in input.items() if value is not None}
 
@@ -60,12 +66,19 @@ def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest
         faults.setdefault(key, message)
     if faults:
         raise Rejected(faults)
+    if not (buttons or form.autosubmit):
+        raise Unsendable(
+            "The form has no submit button and is not sent by itself, so nothing was done. Tell"
+            " the person."
+        )
 
     pairs = [(key, text and crlf(text)) for key, text in submitted(values, button)]
     url = urlsplit(urljoin(page_url, setting(form, button, "action")))
     kinds = {field[0].get("name"): kind_of(field) for field in form.parameters.values()}
-    headers = {_protocol.FORM: write_header(name, kinds)}
-    if setting(form, button, "method").lower() != "post":
+    is_post = setting(form, button, "method").lower() == "post"
+    kept = [] if is_post else list(_kept_fields(form, values, given, page_url))
+    headers = {_protocol.FORM: write_header(name, kinds, kept)}
+    if not is_post:
         query = urlencode([(key, text or "") for key, text in pairs])
         return NextRequest(
             method="GET", url=url._replace(query=query).geturl(), headers=headers, is_real=True
@@ -79,6 +92,19 @@ def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest
         fields=pairs,
         multipart=is_multipart,
     )
+
+
+def _kept_fields(form: Form, values: Values, given: Json, page_url: str) -> Iterator[str]:
+    """Yield the optional fields that the agent left out, and that an earlier submission filled."""
+    sent_earlier = parse_qs(urlsplit(page_url).query, keep_blank_values=True)
+    for key, field in form.parameters.items():
+        texts = [text for control in field for text in values[control]]
+        first = [option.value for option in field[0].options[:1] if not field[0].has("multiple")]
+        is_blank = not any(texts) or texts == first
+        is_optional = not any(control.has("required") for control in field)
+        name = field[0].get("name")
+        if key not in given and is_optional and not is_blank and name in sent_earlier:
+            yield name
 
 
 def _no_such_parameter(form: Form) -> str:
@@ -154,8 +180,9 @@ def texts_for(field: list[Control], value: object) -> list[str]:
         return [control.value] if _to_boolean(value) else []
 
     texts = [_to_text(item) for item in (_to_list(value) if kind == "array" else [value])]
-    if control.kind in ("checkbox", "radio", "select"):
-        return _to_choices(field, texts)
+    if (options := options_of(field)) is not None:
+        chosen = {_to_choice(text, options) for text in texts}
+        return [value for value in options if value in chosen]
     return [_to_typed(control, texts[0])]
 
 
@@ -185,13 +212,21 @@ def _to_text(value: object) -> str:
     return json.dumps(value).removesuffix(".0")
 
 
-def _to_choices(field: list[Control], texts: list[str]) -> list[str]:
-    choices = field[0].options if field[0].kind == "select" else field
-    allowed = [choice.value for choice in choices if not choice.disabled]
-    if set(texts) <= set(allowed):
-        return [value for value in dict.fromkeys(allowed) if value in texts]
-    listed = ", ".join(f"'{value}'" for value in allowed[:_MAX_CHOICES_LISTED])
-    raise Refusal(f"Give one of: {listed}{', …' if len(allowed) > _MAX_CHOICES_LISTED else '.'}")
+def _to_choice(text: str, options: Options) -> str:
+    found = matching(text, options)
+    if len(found) == 1:
+        return found[0]
+    if not options:
+        raise Refusal("The page has nothing to choose for it now.")
+    candidates = {value: options[value] for value in found} or options
+    is_long = len(candidates) > _MAX_CHOICES_LISTED
+    shown = by_likeness(text, candidates)[:_MAX_CHOICES_LISTED] if is_long else list(candidates)
+    listed = ", ".join(
+        f"'{value}' ({options[value]})" if adds_to_value(value, options[value]) else f"'{value}'"
+        for value in shown
+    )
+    several = "Several choices fit. " if found else ""
+    raise Refusal(f"{several}Give one of: {listed}{', …' if is_long else '.'}")
 
 
 def _to_typed(control: Control, text: str) -> str:

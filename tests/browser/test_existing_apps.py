@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 from flask_webmcp.testing import ToolClient
 from tests.apps import blog
 from tests.apps.common import stored_posts
+from tests.chromium import without_move
 
 #: For each app: where the person starts, the second page's number, and whether its views flash.
 APPS = {
@@ -34,6 +35,8 @@ def test_list_read_create_edit_and_delete(kind, tmp_path, serve, page, agent, er
         """Call in Chromium, wait for the page to follow, and hold ToolClient to the same answer."""
         page.evaluate("window.isOld = true")
         answer = (agent.confirm if name == "delete_post" else agent.call)(name, input)
+        assert ("navigating" in answer) == (moves and kind != "htmx")
+        answer = without_move(answer)
         if moves and kind != "htmx":
             page.wait_for_function("!window.isOld && document.readyState === 'complete'")
         mirrored = ToolClient(client).call(name, input, page=start, confirm=True)
@@ -101,9 +104,9 @@ def test_a_refusal_and_unsaved_typing_leave_the_page_alone(site, page, agent):
     page.evaluate("window.isOld = true")
     assert agent.call("create_post", {"title": " "})["status"] == "invalid_input"
     assert agent.call("read_post", {"id": 9})["status"] == "not_found"
-    page.wait_for_timeout(400)
+    page.wait_for_timeout(1600)
     page.get_by_label("Reply").fill("Half a thought")
     assert agent.call("create_post", {"title": "New"})["status"] == "ok"
-    page.wait_for_timeout(400)
+    page.wait_for_timeout(1600)
     assert page.evaluate("window.isOld") is True
     expect(page.get_by_label("Reply")).to_have_value("Half a thought")

@@ -6,6 +6,7 @@ from flask import abort, session
 from flask_webmcp import Result, Unavailable, tool
 from flask_webmcp.testing import ToolClient
 from tests.browser import forms_app
+from tests.chromium import without_move
 from tests.views import blog
 
 
@@ -93,6 +94,6 @@ def test_forms(tmp_path, serve, page, agent, path, name, input):
     tools = ToolClient(twin.test_client())
     page.goto(serve(app) + path)
     agent.wait_for(name)
-    assert agent.tools()[name] == {"annotations": None, **tools.tools(path)[0]}
-    assert agent.call(name, input) == tools.call(name, input, page=path)
+    assert agent.tools()[name] == tools.tools(path)[0]
+    assert without_move(agent.call(name, input)) == tools.call(name, input, page=path)
     assert app.received == twin.received

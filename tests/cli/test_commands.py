@@ -1,7 +1,7 @@
 import base64
 import json
 import time
-from typing import Annotated
+from typing import Annotated, Literal
 
 import pytest
 from flask import Blueprint, Flask, abort, redirect, render_template_string, request
@@ -56,11 +56,43 @@ def test_list_as_json_has_what_the_browser_gets(run, tools):
 
 def test_a_clean_app(run):
     result = run("check", "/", "/shop/")
-    assert (result.exit_code, result.output) == (0, "No problems found.\n")
+    assert (result.exit_code, result.output.splitlines()) == (
+        0,
+        ["/ has 1 tool in 290 bytes.", "/shop/ has 2 tools in 552 bytes.", "No problems found."],
+    )
+
+
+@pytest.mark.parametrize(
+    ("count", "length", "warnings"),
+    [
+        (28, 10, []),
+        (29, 10, ["31 tools. Brave's Leo"]),
+        (298, 10, ["300 tools. Brave's Leo", "300 tools. ChatGPT", "bytes. ChatGPT"]),
+        (2, 2000, ["bytes. ChatGPT"]),
+    ],
+)
+def test_a_page_with_too_many_or_too_large_tools(app, run, count, length, warnings):
+    Choice = Literal[tuple(f"choice {number:05}" for number in range(length))]
+
+    def pick(choice: Annotated[Choice, Field(description="Which.")]) -> None:
+        """Pick."""
+
+    for number in range(count):
+        tool(app, effect="read_only", name=f"pick_{number}")(pick)
+    result = check(run, "/shop/")
+    assert result.output.startswith(f"/shop/ has {count + 2} tools in ")
+    warned = [line for line in findings(result) if line.startswith("warning: At /shop/: ")]
+    assert [words for words, line in zip(warnings, warned, strict=True) if words not in line] == []
+    assert result.exit_code == 0
+
+
+def findings(result):
+    """The lines of the output that are not a page's size."""
+    return [line for line in result.output.splitlines() if not line.startswith("/")]
 
 
 def assert_finds(result, severity, *words):
-    (line,) = result.output.splitlines()
+    (line,) = findings(result)
     assert line.startswith(f"{severity}: ")
     assert [word for word in words if word not in line] == [], line
     assert result.exit_code == (severity == "error")
@@ -83,7 +115,7 @@ def test_a_tool_that_no_page_shows(app, run):
     add_page(app, "/more", head="{{ webmcp_script(include=['api']) }}")
     assert_finds(check(run), "error", "No page shows the tool 'lost'", "scope='site'")
     assert_finds(run("check"), "warning", "No page shows the tool 'lost'")
-    assert check(run, "/more").output == "No problems found.\n"
+    assert findings(check(run, "/more")) == ["No problems found."]
 
 
 def test_an_app_that_never_writes_the_script(tmp_path):
@@ -136,7 +168,7 @@ def test_origin_trial_tokens(app, run, value, severity, words):
     app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] = value
     assert_finds(check(run), severity, words, "new token")
     app.config["WEBMCP_ORIGIN_TRIAL_TOKEN"] = token(90)
-    assert check(run).output == "No problems found.\n"
+    assert findings(check(run)) == ["No problems found."]
 
 
 @pytest.mark.parametrize(
@@ -189,7 +221,7 @@ def test_a_login_view_that_does_not_exist(app, run):
     app.config["WEBMCP_LOGIN_VIEW"] = "auth.enter"
     assert_finds(check(run), "error", "'auth.enter'", "not an endpoint")
     app.config["WEBMCP_LOGIN_VIEW"] = "/enter"
-    assert check(run).output == "No problems found.\n"
+    assert findings(check(run)) == ["No problems found."]
 
 
 def test_a_store_that_cannot_be_written(run, tmp_path):

@@ -61,4 +61,6 @@ def test_the_environment_turns_form_tools_off(monkeypatch, client, tmp_path):
 def test_check_finds_nothing(app):
     pages = ["/", "/status", "/assistance", "/sign-in", "/sign-up"]
     result = app.test_cli_runner().invoke(args=["webmcp", "check", *pages])
-    assert (result.exit_code, result.output) == (0, "No problems found.\n")
+    *sizes, verdict = result.output.splitlines()
+    assert (result.exit_code, verdict) == (0, "No problems found.")
+    assert [line.split()[0] for line in sizes] == pages

@@ -15,14 +15,18 @@ export { chooseFiles };
  * @typedef {object} Write
  * @property {(approval: string) => Promise<Reply>} approve Sends the request again, with the approval.
  * @property {(approval: string) => Promise<Reply>} decline Withdraws the approval.
- * @property {boolean} inDoubt Whether an earlier try may have run.
+ * @property {string} key Is the same for each try of the write.
  * @property {AbortSignal} [signal]
  */
 
 const MAX_QUESTIONS = 3;
 
-/** The notice of each failed call, by the text that was confirmed. @type {Map<string, HTMLElement>} */
-const notices = new Map();
+/**
+ * Each write that the person has confirmed and that has not succeeded, by key. It has a notice
+ * from the end of a try that did not succeed until the person confirms again.
+ * @type {Map<string, {words: import("./words.js").Words, subject: string, notice?: HTMLElement}>}
+ */
+const confirmed = new Map();
 
 /**
  * Put the server's question, and send the call again with the approval. If the details have changed
@@ -31,33 +35,49 @@ const notices = new Map();
  * @param {Write} write
  * @returns {Promise<Reply>} The envelope of the call.
  */
-export async function confirm(reply, { approve, decline, inDoubt, signal }) {
-  let question = /** @type {Question} */ (reply._page?.confirm);
-  const words = wordsFor(question.locale);
+export async function confirm(reply, { approve, decline, key, signal }) {
   for (let asked = 0; reply._page?.confirm && asked < MAX_QUESTIONS; asked++) {
-    question = reply._page.confirm;
-    const approval = question.approval ?? "";
+    const question = reply._page.confirm;
+    const { approval = "", locale, text, title: subject = text } = question;
+    const words = wordsFor(locale);
     const content = contentOf(question, words);
-    if (!(await ask({ words, heading: words.confirmHeading, content, acceptLabel: words.confirm }, signal))) {
+    const answer = await ask({ words, heading: words.confirmHeading, subject, content, acceptLabel: words.confirm }, signal);
+    if (answer !== "yes") {
       // The server logs the refusal. The agent need not wait for that.
       decline(approval);
-      return signal?.aborted ? { ...cancelled(), input: reply.input } : reply;
+      if (signal?.aborted) return { ...cancelled(), input: reply.input };
+      return { ...reply, _page: { ...reply._page, refused: answer === "no" } };
     }
     // What an earlier try's notice says is about to be outdated.
-    notices.get(question.text)?.remove();
+    confirmed.get(key)?.notice?.remove();
+    confirmed.set(key, { words, subject });
     reply = await approve(approval);
   }
-  if (reply._page?.confirm) {
-    const error = "The details changed each time the person confirmed, so nothing was done.";
-    reply = { ...failure("conflict", error), input: reply.input };
-  }
+  if (!reply._page?.confirm) return reply;
+  const error = "The details changed each time the person confirmed, so nothing was done.";
+  return { ...failure("conflict", error), input: reply.input };
+}
 
+/**
+ * Keep the person told of what they have confirmed. A retry often learns the outcome with no dialog.
+ * @param {{key: string, wasInDoubt: boolean}} write
+ * @param {Reply} reply The answer to one try.
+ */
+export function tellOutcome({ key, wasInDoubt }, reply) {
+  const entry = confirmed.get(key);
   // After a change of effect the runtime makes the call again, so that is not its outcome.
-  if (!isSuccess(reply) && !reply._page?.effect) {
-    const isUnknown = reply.status === "unknown_outcome" || (inDoubt && !reply._page?.settled);
-    notices.set(question.text, showNotice(words, question.title ?? question.text, isUnknown ? null : (reply.error ?? "")));
+  if (!entry || reply._page?.effect) return;
+  const isFinal = isSuccess(reply) || reply._page?.settled;
+  if (entry.notice && !isFinal) return;
+
+  entry.notice?.remove();
+  if (isSuccess(reply) || reply._page?.confirm || reply.status === "cancelled") {
+    confirmed.delete(key);
+    return;
   }
-  return reply;
+  const { words, subject } = entry;
+  const isUnknown = reply.status === "unknown_outcome" || (wasInDoubt && !isFinal);
+  entry.notice = isUnknown ? showNotice(words, "unknown", subject) : showNotice(words, "failed", subject, reply.error);
 }
 
 /**

@@ -1,35 +1,42 @@
 // The modal dialog that puts a question to the person. Only one is open at a time.
 
 import { element } from "./elements.js";
+import { showNotice } from "./notice.js";
 import { addToPage } from "./styles.js";
 
 /**
  * @typedef {object} Prompt
  * @property {import("./words.js").Words} words
  * @property {string} heading
+ * @property {string} subject What the question is about, for the notice that nobody answered it.
  * @property {Node[]} content
  * @property {string} acceptLabel
  * @property {() => boolean} [isComplete] Says whether the person has given what the question needs.
  */
 
+/** The person has accepted or declined, or the question has ended without them. @typedef {"yes" | "no" | "none"} Answer */
+
 const SECONDS_TO_ANSWER = 120;
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
+/** The notice of each question that nobody answered, until it is asked again. @type {Map<string, HTMLElement>} */
+const expiries = new Map();
 
 /**
- * Ask once the earlier questions are answered. Anything but the person's own press of the accepting
- * button is a no: Escape, silence, the agent's abort, or the page going away.
+ * Ask once the earlier questions are answered. Only the person's own press of the accepting button is
+ * a yes. Silence, the agent's abort and the page going away are no answer.
  * @param {Prompt} question
  * @param {AbortSignal} [signal]
- * @returns {Promise<boolean>}
+ * @returns {Promise<Answer>}
  */
 export function ask(question, signal) {
+  /** @type {Promise<Answer>} */
   const answer = queue
-    .then(() => !signal?.aborted && show(question, signal))
+    .then(() => (signal?.aborted ? "none" : show(question, signal)))
     .catch((error) => {
       console.error("WebMCP could not ask the person:", error);
-      return false;
+      return "none";
     });
   queue = answer;
   return answer;
@@ -38,40 +45,46 @@ export function ask(question, signal) {
 /**
  * @param {Prompt} question
  * @param {AbortSignal} [signal]
- * @returns {Promise<boolean>}
+ * @returns {Promise<Answer>}
  */
 async function show(question, signal) {
   const { dialog, accept, decline, content, more } = build(question);
-  /** @type {PromiseWithResolvers<boolean>} */
+  /** @type {PromiseWithResolvers<Answer>} */
   const { promise: answered, resolve: answer } = Promise.withResolvers();
-  const refuse = () => answer(false);
+  const refuse = () => answer("no");
+  const withdraw = () => answer("none");
+  const expire = () => {
+    withdraw();
+    expiries.set(question.subject, showNotice(question.words, "expired", question.subject));
+  };
 
   accept.addEventListener("click", (event) => {
     // The second half of a double click was meant for whatever was here before.
-    if (event.isTrusted && event.detail < 2 && (question.isComplete?.() ?? true)) answer(true);
+    if (event.isTrusted && event.detail < 2 && (question.isComplete?.() ?? true)) answer("yes");
   });
   decline.addEventListener("click", refuse);
   dialog.addEventListener("close", refuse);
 
+  expiries.get(question.subject)?.remove();
   addToPage(dialog, question.words.language);
   dialog.showModal();
 
   const listening = new AbortController();
-  signal?.addEventListener("abort", refuse, { signal: listening.signal });
-  addEventListener("pagehide", refuse, { signal: listening.signal });
-  const timer = setTimeout(refuse, SECONDS_TO_ANSWER * 1000);
-  const removal = new MutationObserver(() => dialog.isConnected || refuse());
+  signal?.addEventListener("abort", withdraw, { signal: listening.signal });
+  addEventListener("pagehide", withdraw, { signal: listening.signal });
+  const timer = setTimeout(expire, SECONDS_TO_ANSWER * 1000);
+  const removal = new MutationObserver(() => dialog.isConnected || withdraw());
   removal.observe(document, { childList: true, subtree: true });
   const resizing = sayWhenThereIsMore(content, more);
 
-  const accepted = await answered;
+  const given = await answered;
   listening.abort();
   clearTimeout(timer);
   removal.disconnect();
   resizing.disconnect();
   dialog.close();
   dialog.remove();
-  return accepted;
+  return given;
 }
 
 /** @param {Prompt} question */

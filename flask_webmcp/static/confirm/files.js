@@ -19,11 +19,12 @@ export async function chooseFiles({ files: fields, title, locale }, signal) {
   const question = {
     words,
     heading: words.filesHeading,
+    subject: title,
     content: [...(title ? [element("h3", {}, title)] : []), ...labels, element("p", {}, words.filesNote)],
     acceptLabel: words.send,
     isComplete: () => inputs.every((input) => input.reportValidity()),
   };
-  if (!(await ask(question, signal))) return undefined;
+  if ((await ask(question, signal)) !== "yes") return undefined;
   const chosen = new FormData();
   for (const { name, files } of inputs) {
     for (const file of files ?? []) chosen.append(name, file);

@@ -1,4 +1,4 @@
-// Tells the person that a call which they confirmed did not succeed. The agent may not pass that on.
+// Tells the person that a call which was put to them did not succeed. The agent may not pass that on.
 
 import { holdPage } from "../runtime.js";
 import { element } from "./elements.js";
@@ -11,16 +11,17 @@ const SECONDS_TO_READ = 5;
 /**
  * Show the notice until the person closes it. It does not block the page.
  * @param {import("./words.js").Words} words
- * @param {string} subject What the person confirmed.
- * @param {string | null} error What the agent was told, or null if the outcome is unknown.
+ * @param {"expired" | "failed" | "unknown"} sentence
+ * @param {string} subject What the person was asked about.
+ * @param {string} [error] What the agent was told.
  * @returns {HTMLElement}
  */
-export function showNotice(words, subject, error) {
+export function showNotice(words, sentence, subject, error) {
   const close = element("button", { type: "button" }, words.close);
   const notice = element(
     "div",
     { "data-webmcp-notice": "", popover: "manual", role: "alert" },
-    element("p", {}, element("b", {}, error === null ? words.unknown : words.failed)),
+    element("p", {}, element("b", {}, words[sentence])),
     element("p", { "data-webmcp-part": "text" }, visibleText(subject)),
   );
   if (error) notice.append(element("p", {}, `${words.agentWasTold} `, element("bdi", {}, visibleText(error))));

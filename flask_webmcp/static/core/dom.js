@@ -12,7 +12,8 @@
  */
 export function unshadowed(node) {
   const prototype = Object.getPrototypeOf(node);
-  return new Proxy(node, {
+  // A proxy must agree with its target's read-only properties, so the node cannot be the target.
+  return new Proxy(/** @type {T} */ ({}), {
     get(_, name) {
       const value = Reflect.get(prototype, name, node);
       return typeof value === "function" ? value.bind(node) : value;
@@ -27,6 +28,18 @@ export const safeDocument = unshadowed(document);
 export function modelContext() {
   const places = [safeDocument.modelContext, document.modelContext, navigator.modelContext];
   return places.find((context) => typeof context?.registerTool === "function");
+}
+
+/**
+ * Have the browser's own agent wait before it lists the tools, where the browser can do that.
+ * @param {Promise<unknown>} settled
+ */
+export function delayListing(settled) {
+  try {
+    modelContext()?.waitForToolsUntil?.(settled);
+  } catch {
+    // It throws if a permissions policy turns tools off.
+  }
 }
 
 /**

@@ -32,15 +32,7 @@ export function foreignFailure(code) {
 }
 
 /**
- * Amend the refusal of a write, because an earlier try of the same write may have run.
- * @param {Reply} refusal
- * @returns {Reply}
+ * Add a sentence to an envelope's message.
+ * @type {(envelope: Reply, sentence: string) => Reply}
  */
-export function withDoubt(refusal) {
-  if (refusal.status === "unknown_outcome") return refusal;
-  const doubt = "An earlier try may have taken effect. It is safe to send the same input again.";
-  if (refusal.status === "unavailable") {
-    return { ...refusal, ...failure("unknown_outcome", `The site could not answer this try. ${doubt}`) };
-  }
-  return { ...refusal, ...failure(refusal.status, `${refusal.error} That concerns this try only. ${doubt}`) };
-}
+export const withMessage = (envelope, sentence) => ({ ...envelope, message: `${envelope.message ?? ""} ${sentence}`.trim() });

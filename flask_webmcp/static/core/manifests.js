@@ -1,8 +1,10 @@
 // Knows which tools the page offers. It reads the manifests that the server wrote into the page,
 // follows them through the swaps of htmx and Turbo, and fetches them again when they may be outdated.
 
-import { safeDocument, unshadowed } from "./dom.js";
+import { delayListing, modelContext, safeDocument } from "./dom.js";
+import { annotatedForms, toolNameOf } from "./form-tools.js";
 import { exchange } from "./http.js";
+import { load } from "./lazy.js";
 import { setPageUser, takeReloadForUser } from "./user.js";
 
 const BLOCKS = "script[data-webmcp]";
@@ -49,6 +51,9 @@ let scanned = {
   blocks: [],
 };
 
+/** The tools of the forms as they are now. Until the forms module says, the server's scan stands in. @type {Tool[] | undefined} */
+let formTools;
+
 /** The tools that the page offers, by name. @type {Map<string, Tool>} */
 export const offeredTools = new Map();
 
@@ -66,9 +71,6 @@ export function onToolsChanged(listener) {
 /** Read the page's manifests, and keep up with the page from now on. */
 export async function watchManifests() {
   new MutationObserver(scan).observe(document, { childList: true, subtree: true });
-  // A script may withdraw a form's tool, and a morphing swap puts back the attribute that we renamed.
-  const attributeFilter = ["toolname", "tooldescription"];
-  new MutationObserver(announceTools).observe(document, { attributeFilter, subtree: true });
   window.navigation?.addEventListener("navigatesuccess", scan);
   addEventListener("pageshow", (event) => {
     if (event.persisted) refreshUserManifests();
@@ -80,7 +82,7 @@ export async function watchManifests() {
     await Promise.all(scanned.blocks.map((block) => block.refresh()));
     takeUserFrom(scanned.blocks.filter((block) => block.manifest.page));
   }
-  await announceTools();
+  await Promise.all([announceTools(), watchForms()]);
   const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
   if (visit?.type === "back_forward") refreshUserManifests();
 }
@@ -96,9 +98,10 @@ export function keepManifestsAtAddress() {
 }
 
 /** @param {Block[]} blocks */
-async function refresh(blocks) {
-  await Promise.all(blocks.map((block) => block.refresh()));
-  await announceTools();
+function refresh(blocks) {
+  const refreshed = Promise.all(blocks.map((block) => block.refresh())).then(announceTools);
+  if (blocks.length) delayListing(refreshed);
+  return refreshed;
 }
 
 function scan() {
@@ -113,6 +116,19 @@ function scan() {
   for (const block of leftBehind) block.path = block.manifest.page = location.pathname;
   if (leftBehind.length) setTimeout(refreshAllManifests);
   else if (before.blocks.length) setTimeout(refreshUserManifests);
+  announceTools();
+  watchForms();
+}
+
+/** Load the module that follows the forms, if an agent may come or the server has missed a form. */
+async function watchForms() {
+  if (formTools || !readManifests().some((manifest) => manifest.forms)) return;
+  if (modelContext() || annotatedForms().some((form) => !offeredTools.has(toolNameOf(form)))) await load("forms");
+}
+
+/** @param {Tool[]} tools */
+export function offerForms(tools) {
+  formTools = tools;
   announceTools();
 }
 
@@ -153,14 +169,13 @@ function takeUserFrom(blocks) {
 }
 
 /** Work out the tools from the manifests, and tell the listeners. The first tool of a name wins. */
-export async function announceTools() {
-  const forms = scanned.elements.map((element) => unshadowed(element).getAttribute("toolname"));
+async function announceTools() {
+  const served = readManifests().flatMap(({ tools, csrf }) => tools.map((tool) => ({ ...tool, csrf })));
+  const names = annotatedForms().map(toolNameOf);
+  const forms = formTools ?? served.filter((tool) => tool.form && names.includes(tool.name));
   offeredTools.clear();
-  for (const { tools, csrf } of readManifests()) {
-    for (const tool of tools) {
-      if (offeredTools.has(tool.name) || (tool.form && !forms.includes(tool.name))) continue;
-      offeredTools.set(tool.name, { ...tool, csrf });
-    }
+  for (const tool of [...served.filter((each) => !each.form), ...forms]) {
+    if (!offeredTools.has(tool.name)) offeredTools.set(tool.name, tool);
   }
   await Promise.all(listeners.map((listener) => listener()));
 }

@@ -1,48 +1,66 @@
 // Keeps the tools that are registered with the browser equal to those that the page offers.
+//
+// Some browsers turn every tool off after a few changes to the list. So a tool is registered again
+// only when what an agent reads of it has changed.
 
+import { beginBrowsersCall } from "./callers.js";
 import { call } from "./calls.js";
 import { modelContext } from "./dom.js";
-import { takeOverForms } from "./form-tools.js";
+import { takeName } from "./form-tools.js";
 import { load } from "./lazy.js";
 import { offeredTools } from "./manifests.js";
 import { runsOf } from "./runs.js";
-import { browserSignals } from "./writes.js";
+
+/** Output schemas are given only if the page's tools stay within this. `_hosts.py` has the reason. */
+const BYTES_WITH_ROOM = 52000;
 
 /**
- * Each registered tool's definition as JSON, and the controller that unregisters it.
+ * Each registered tool's descriptor as JSON, and the controller that unregisters it.
  * @type {Map<string, {definition: string, control: AbortController}>}
  */
-const registered = new Map();
+export const registered = new Map();
+
+/** @param {Json} value */
+export const bytesOf = (value) => new TextEncoder().encode(JSON.stringify(value)).length;
+
+/** Return what the browser is told of each of the page's tools. */
+export function descriptors() {
+  const whole = [...offeredTools.values()].map(({ name, title, description, inputSchema, annotations, outputSchema }) => {
+    return { name, title, description, inputSchema, annotations, outputSchema };
+  });
+  return bytesOf(whole) <= BYTES_WITH_ROOM ? whole : whole.map((each) => ({ ...each, outputSchema: undefined }));
+}
 
 export async function updateRegistrations() {
   const context = modelContext();
   if (!context) return;
-  // A polyfill frees a form's name in a mutation observer, which runs before this continues.
-  if (takeOverForms()) await Promise.resolve();
+  const wanted = new Map(descriptors().map((descriptor) => [descriptor.name, descriptor]));
   for (const [name, { definition }] of registered) {
-    if (definition !== JSON.stringify(offeredTools.get(name))) unregister(context, name);
+    if (definition !== JSON.stringify(wanted.get(name))) unregisterWhenIdle(name);
   }
-  const missing = [...offeredTools.values()].filter((tool) => !registered.has(tool.name));
-  await Promise.all(missing.map((tool) => register(context, tool)));
+  const missing = [...wanted.values()].filter(({ name }) => !registered.has(name));
+  await Promise.all(missing.map((descriptor) => register(context, descriptor)));
+  // This is fetched before it is needed, since by then a deploy may have taken it away.
+  if (missing.some(({ name }) => offeredTools.get(name)?.effect !== "read_only")) load("writes");
 }
 
 /**
  * @param {Json} context
- * @param {Tool} tool
+ * @param {Json} descriptor
  */
-async function register(context, tool) {
-  const { name } = tool;
+async function register(context, descriptor) {
+  const { name } = descriptor;
   const control = new AbortController();
-  registered.set(name, { definition: JSON.stringify(tool), control });
-  // The forms module keeps the tool's schema up to date, so it is needed before the first call.
-  if (tool.form) load("forms");
+  const definition = JSON.stringify(descriptor);
+  registered.set(name, { definition, control });
+  /** @type {(input: Json, options?: Json) => Promise<Json>} */
+  const execute = (input, options) => call(name, input, { signal: beginBrowsersCall(options?.signal) });
+  const attempt = async () => context.registerTool({ ...JSON.parse(definition), execute }, { signal: control.signal });
   try {
-    /** @type {(input: Json, options: Json) => Promise<Json>} */
-    const execute = (input, options) => {
-      if (options?.signal) browserSignals.add(options.signal);
-      return call(name, input, options);
-    };
-    await context.registerTool({ ...tool, execute }, { signal: control.signal });
+    await attempt().catch((error) => {
+      if (control.signal.aborted || !offeredTools.get(name)?.form) throw error;
+      return takeName(name, attempt);
+    });
   } catch (error) {
     if (control.signal.aborted) return;
     // The next update tries again, as whatever held the name may have let it go by then.
@@ -52,21 +70,22 @@ async function register(context, tool) {
 }
 
 /**
- * @param {Json} context
+ * Some browsers fail a running call when its tool is removed, so this waits until it is answered.
  * @param {string} name
  */
-function unregister(context, name) {
+function unregisterWhenIdle(name) {
   const [run] = runsOf(name);
-  if (run) {
-    // Some browsers fail a running call when its tool is removed, so this waits until it is answered.
-    run.finished.then(() => setTimeout(updateRegistrations));
-    return;
-  }
+  if (run) run.finished.then(() => setTimeout(updateRegistrations));
+  else unregister(name);
+}
+
+/** @param {string} name */
+export function unregister(name) {
   registered.get(name)?.control.abort();
   registered.delete(name);
   try {
     // Before version 148, Chrome had this method and took no signal.
-    context.unregisterTool?.(name);
+    modelContext()?.unregisterTool?.(name);
   } catch {
     // A browser that has both has already removed the tool.
   }

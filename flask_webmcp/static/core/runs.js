@@ -1,9 +1,10 @@
 // Sees each call through, from the `webmcp:call` event to the agent's answer.
 
+import { isBrowsersCall, mayBeUnheard } from "./callers.js";
 import { emit, safeDocument, unshadowed } from "./dom.js";
 import { failure, unknownOutcome } from "./envelopes.js";
 import { refreshUserManifests } from "./manifests.js";
-import { holdPage } from "./navigation.js";
+import { holdPage, withDestination } from "./navigation.js";
 import { movePage, reloadForUser } from "./page.js";
 
 /**
@@ -14,7 +15,6 @@ import { movePage, reloadForUser } from "./page.js";
  * @property {boolean} stale A newer read or the person's edit has overtaken it, so it leaves the page alone.
  * @property {boolean} waitsForPerson It is a filled form, which does not keep the page from leaving.
  * @property {Promise<void>} finished
- * @property {() => void} [done] Called just before the agent is answered.
  */
 
 /** @type {Set<Run>} */
@@ -56,27 +56,26 @@ export async function track({ name, effect, form }, input, start, signal) {
   const releasePage = holdPage(() => !run.waitsForPerson);
 
   try {
-    const { _page: page = {}, _onAnswered, ...result } = await start(run);
+    const { _page: page = {}, _onHeard, _onUnheard, ...result } = await start(run);
     run.waitsForPerson = false;
     const isRead = run.effect === "read_only";
     if (run.stale) result.stale = true;
-    else if (!(isRead && signal?.aborted)) movePage(page);
+    else if (!(isRead && signal?.aborted)) await movePage(page);
     if (page.reload) reloadForUser();
 
     await letPageRespond(name, input, result);
     // A write may have signed someone in or out, and a refusal may mean that someone else did.
     if (!isRead || (result.retryable === false && result.status !== "invalid_input")) await refreshUserManifests();
-    _onAnswered?.();
-    return result;
+    (mayBeUnheard(signal) ? _onUnheard : _onHeard)?.(result);
+    return withDestination(result);
   } catch (error) {
     // A browser would hide an exception's message from the agent, so it gets an envelope.
     console.error(`WebMCP could not call ${name}:`, error);
     return run.effect === "read_only" ? failure("failed", "The page's script failed. Tell the person.") : unknownOutcome();
   } finally {
     running.delete(run);
-    releasePage();
+    releasePage(isBrowsersCall(signal));
     finish();
-    run.done?.();
   }
 }
 

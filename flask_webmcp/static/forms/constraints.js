@@ -25,7 +25,14 @@ const STEPS = {
  * @returns {Map<string, string>}
  */
 export function brokenConstraints(form, given) {
-  const controls = hasAutosubmit(form) ? checkedOnSubmit(form) : checkedBeforeReview(form, given);
+  return faultsOf(hasAutosubmit(form) ? checkedOnSubmit(form) : checkedBeforeReview(form, given));
+}
+
+/**
+ * Return a message for each of these controls that is not valid, by its name.
+ * @param {Control[]} controls
+ */
+export function faultsOf(controls) {
   const invalid = controls.filter((control) => control.willValidate && !control.validity.valid);
   return new Map(invalid.map((control) => [control.name.trim(), messageFor(control)]));
 }

@@ -1,98 +1,73 @@
-// Keeps each form tool's input schema true while the page's scripts change the form.
+// Describes the page's annotated forms as tools, and keeps up with what scripts do to them.
 //
-// The server's scanner describes the form as it was served. A field that a script adds, enables or
-// gives other choices is described here.
+// A form that no script has touched gets the description that the server gave it, in
+// declarative/_serve.py, so that its tool is not registered twice.
 
-import { announceTools, onToolsChanged, readManifests, unshadowed } from "../runtime.js";
-import { choicesOf, fieldsOf, kindOf } from "./fields.js";
-import { formNamed } from "./form.js";
+import { annotatedForms, descriptionOf, offerForms, toolNameOf, unshadowed } from "../runtime.js";
+import { hasAutosubmit, settingOf } from "./form.js";
+import { parametersOf } from "./parameters.js";
+import { reclaimNamesSoon } from "./reclaim.js";
+import { Schema } from "./schema.js";
 
-/** @typedef {import("./fields.js").Field} Field */
+const TOOL_NAME = /^[\w.-]{1,128}$/;
+const PERSON_SUBMITS = "This only fills in the form: a person must submit it.";
 
-/** The properties that the server gave each tool of a manifest. @type {WeakMap<Json, Map<string, Json>>} */
-const servedProperties = new WeakMap();
-let timer = 0;
+/** The elements and attributes that bear on a tool. */
+const PARTS = "form, input, label, select, textarea";
+const ATTRIBUTES = [
+  ...["toolautosubmit", "tooldescription", "toolname", "toolparamdescription", "tooltitle"],
+  ...["aria-description", "disabled", "for", "form", "id", "label", "max", "method", "min"],
+  ...["multiple", "name", "pattern", "readonly", "required", "step", "type", "value"],
+];
 
-function updateSchemas() {
-  let changed = false;
-  for (const tool of readManifests().flatMap((manifest) => manifest.tools)) {
-    const form = tool.form && formNamed(tool.name);
-    if (!form) continue;
-    const served = servedProperties.get(tool) ?? new Map(Object.entries(tool.inputSchema.properties));
-    servedProperties.set(tool, served);
-    const schema = schemaOf(form, served);
-    changed ||= JSON.stringify(schema) !== JSON.stringify(tool.inputSchema);
-    tool.inputSchema = schema;
-  }
-  if (changed) announceTools();
+/** By the tool's name, since a swap replaces the form. @type {Map<string, Schema>} */
+const schemas = new Map();
+/** The tools that were offered last, as JSON. */
+let offered = "";
+
+function describeForms() {
+  const named = Map.groupBy(annotatedForms(), toolNameOf);
+  const tools = [...named].filter(([name]) => TOOL_NAME.test(name)).map(([name, [form]]) => describeForm(name, form));
+  const before = offered;
+  offered = JSON.stringify(tools);
+  // The copy has none of the keywords that were left undefined.
+  if (offered !== before) offerForms(JSON.parse(offered));
+  reclaimNamesSoon();
 }
 
 /**
+ * @param {string} name
  * @param {HTMLFormElement} form
- * @param {Map<string, Json>} served
+ * @returns {Tool}
  */
-function schemaOf(form, served) {
-  const fields = [...fieldsOf(form)];
+function describeForm(name, form) {
+  const autosubmit = hasAutosubmit(form);
+  const own = descriptionOf(form)?.replace(PERSON_SUBMITS, "").trim() || name;
+  const method = settingOf(form, null, "method")?.toLowerCase();
+  const schema = schemas.get(name) ?? new Schema();
+  schemas.set(name, schema);
   return {
-    type: "object",
-    properties: Object.fromEntries(fields.map(([name, field]) => [name, propertyOf(field, served.get(name))])),
-    required: fields.filter(([, field]) => field.some((control) => control.required)).map(([name]) => name),
+    name,
+    title: unshadowed(form).getAttribute("tooltitle") ?? "",
+    description: autosubmit ? own : `${own} ${PERSON_SUBMITS}`,
+    inputSchema: schema.update(form, parametersOf(form)),
+    annotations: { readOnlyHint: false },
+    effect: method === "post" || method === "dialog" ? "write" : "read_only",
+    form: { autosubmit },
   };
 }
 
-/**
- * @param {Field} field
- * @param {Json | undefined} served It is kept for as long as it has the field's type and choices.
- */
-function propertyOf(field, served) {
-  const property = valueSchemaOf(field);
-  const outline = (/** @type {Json} */ schema) => JSON.stringify([schema.type, (schema.items ?? schema).enum]);
-  if (served && outline(served) === outline(property)) return served;
-  const description = served?.description || descriptionOf(field);
-  return description ? { ...property, description } : property;
+/** @param {MutationRecord} mutation */
+function mayChangeATool({ type, target, addedNodes, removedNodes }) {
+  const element = type === "characterData" ? target.parentElement : target;
+  if (element instanceof Element && unshadowed(element).closest(`${PARTS}, fieldset`)) return true;
+  const elements = [...addedNodes, ...removedNodes].filter((node) => node instanceof Element).map(unshadowed);
+  return elements.some((each) => each.matches(PARTS) || each.querySelector(PARTS));
 }
 
-/**
- * @param {Field} field
- * @returns {Json}
- */
-function valueSchemaOf(field) {
-  const kind = kindOf(field);
-  if (kind === "boolean" || kind === "number") return { type: kind };
-  const choices = choicesOf(field);
-  if (!choices) return field[0].type === "date" ? { type: "string", format: "date" } : { type: "string" };
-
-  const anyOf = choices.map((choice) => ({ type: "string", const: choice.value, title: labelOf(choice) }));
-  const choice = { type: "string", anyOf, enum: choices.map(({ value }) => value) };
-  return kind === "array" ? { type: "array", items: choice, uniqueItems: true } : choice;
+export function watchDeclarations() {
+  // The observer runs before Chromium's own task, so a new form's name is ours first.
+  const observer = new MutationObserver((mutations) => mutations.some(mayChangeATool) && describeForms());
+  observer.observe(document, { attributeFilter: ATTRIBUTES, characterData: true, childList: true, subtree: true });
+  describeForms();
 }
-
-/** @param {Field} field */
-function descriptionOf([first, ...others]) {
-  const own = first.getAttribute("toolparamdescription");
-  if (others.length) return first.closest("fieldset")?.getAttribute("toolparamdescription") || own;
-  return own || labelOf(first) || first.getAttribute("aria-description");
-}
-
-/** @param {import("./fields.js").Control | HTMLOptionElement} element */
-function labelOf(element) {
-  if (element instanceof HTMLOptionElement) return element.text;
-  // A label may contain its control, whose own text is left out.
-  const parts = [...(element.labels?.[0]?.childNodes ?? [])].filter((node) => !node.contains(element));
-  return parts.map((node) => node.textContent).join("").trim();
-}
-
-/** @param {MutationRecord[]} mutations */
-function noteMutations(mutations) {
-  const touchesForm = mutations.some(
-    ({ target }) => target instanceof Element && unshadowed(target).closest("form[toolname], [form]"),
-  );
-  if (!touchesForm) return;
-  clearTimeout(timer);
-  timer = setTimeout(updateSchemas);
-}
-
-const attributeFilter = ["disabled", "multiple", "name", "readonly", "required", "type"];
-new MutationObserver(noteMutations).observe(document, { attributeFilter, childList: true, subtree: true });
-onToolsChanged(updateSchemas);
-updateSchemas();

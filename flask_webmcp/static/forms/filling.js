@@ -50,6 +50,11 @@ export class Filling {
     this.#findFaults();
   }
 
+  /** The names of the fields that the agent gave. */
+  get given() {
+    return new Set(this.#input.keys());
+  }
+
   /** Put back what the fields held before, except in those that the person has edited since. */
   undo() {
     const fields = fieldsOf(this.#form);
@@ -109,7 +114,7 @@ export class Filling {
       if (!field) this.faults.set(name, noSuchParameter([...fields.keys()]));
       else if (!this.faults.has(name) && !holds(field, value)) this.faults.set(name, NOT_KEPT);
     }
-    for (const [name, message] of brokenConstraints(this.#form, new Set(this.#input.keys()))) {
+    for (const [name, message] of brokenConstraints(this.#form, this.given)) {
       if (!this.faults.has(name)) this.faults.set(name, message);
     }
   }

@@ -1,12 +1,13 @@
 // One call of a form's tool. Its stage decides what happens when something tries to submit the form.
 
-import { cancelled, failure, unshadowed } from "../runtime.js";
+import { cancelled, failure, toolNameOf, unshadowed } from "../runtime.js";
 import { markAsFilled } from "./feedback.js";
 import { snapshotOf } from "./fields.js";
 import { Filling } from "./filling.js";
-import { hasAutosubmit, submitButtonOf } from "./form.js";
+import { formNamed, hasAutosubmit, submitButtonOf, submitButtonsOf } from "./form.js";
+import { Handover, notSeenSent, sentByPage } from "./handover.js";
 import { expectEchoAt, removeUnreadableLeftovers } from "./leftovers.js";
-import { requestFor } from "./request.js";
+import { keptFieldsOf, requestFor } from "./request.js";
 import { isInDoubt, send } from "./sending.js";
 
 /**
@@ -23,6 +24,8 @@ import { isInDoubt, send } from "./sending.js";
 const MILLISECONDS_FOR_THE_PAGE = 3000;
 /** How long an answered call still holds back repeats: a late script, or the rest of a double click. */
 const MILLISECONDS_GUARDED = 3000;
+
+const NO_BUTTON = "The form has no submit button and is not sent by itself, so nothing was done. Tell the person.";
 
 /** @type {Map<HTMLFormElement, FormCall>} */
 const calls = new Map();
@@ -53,14 +56,19 @@ export class FormCall {
   /** Whether the form was posted, and the page that follows is on its way. */
   #leaving = false;
   #timer = 0;
-  #removals = new MutationObserver(() => unshadowed(this.#form).isConnected || this.withdraw());
+  /** @type {Handover | undefined} */
+  #handover;
+  /** @type {MutationObserver | undefined} */
+  #removals;
 
   /**
    * @param {HTMLFormElement} form
    * @param {Json} run The runtime's record of the call.
    * @param {AbortSignal} [signal]
+   * @param {string} [key] Tells whether another call has the same input. The person's own submission has none.
    */
-  constructor(form, run, signal) {
+  constructor(form, run, signal, key) {
+    this.key = key;
     this.#form = form;
     this.#run = run;
     this.#signal = signal;
@@ -70,6 +78,10 @@ export class FormCall {
 
   get answer() {
     return this.#outcome.promise;
+  }
+
+  get wasAborted() {
+    return Boolean(this.#signal?.aborted);
   }
 
   /**
@@ -86,10 +98,11 @@ export class FormCall {
     } else if (hasAutosubmit(form)) {
       this.beginSubmitting();
       unshadowed(form).requestSubmit(submitButtonOf(form));
-    } else {
-      this.#enter("waiting");
-      this.#removals.observe(document, { childList: true, subtree: true });
+    } else if (submitButtonsOf(form).length) {
+      this.#waitForPerson();
       submitButtonOf(form)?.focus();
+    } else {
+      this.#giveUp(failure("failed", NO_BUTTON));
     }
   }
 
@@ -108,14 +121,8 @@ export class FormCall {
   /** Give the page's handlers their turn. */
   beginSubmitting() {
     this.#enter("submitting");
-    this.#timer = setTimeout(() => this.leaveToPage(), MILLISECONDS_FOR_THE_PAGE);
-  }
-
-  /** A script that reads the form's data is about to send it by itself, as htmx and Turbo do. */
-  notePageRead() {
-    if (this.stage !== "submitting") return;
-    clearTimeout(this.#timer);
-    this.#timer = setTimeout(() => this.leaveToPage());
+    this.#handover = new Handover(this.#form, (answer) => this.leaveToPage(answer));
+    this.#timer = setTimeout(() => this.#stopWaitingForPage(), MILLISECONDS_FOR_THE_PAGE);
   }
 
   /**
@@ -127,19 +134,18 @@ export class FormCall {
     if (this.stage !== "submitting") return this.stage === "sending";
     const request = requestFor(this.#form, button);
     if (request) this.#outcome.resolve(this.#send(request));
-    else this.leaveToPage();
+    else this.leaveToPage(sentByPage());
     return request !== null;
   }
 
   /**
    * End a call whose form the page or the browser sends. The values stay, as they may be read later.
-   * @param {Promise<Reply>} [answer] What the page's handler gave to `respondWith`.
+   * @param {Reply | Promise<Reply>} answer
    */
   leaveToPage(answer) {
     if (this.stage !== "submitting") return;
-    const message = "The page took the form over, and reported no result. Check the page.";
     this.#enter("answered");
-    this.#outcome.resolve(answer ?? { status: "submitted", message, location: location.pathname + location.search });
+    this.#outcome.resolve(answer);
     const request = requestFor(this.#form, null);
     expectEchoAt(this.#form, request?.method === "GET" ? [location.href, request.url] : []);
     this.#forget();
@@ -150,9 +156,24 @@ export class FormCall {
     if (this.stage === "waiting") this.#giveUp(cancelled());
   }
 
+  #waitForPerson() {
+    const name = toolNameOf(this.#form);
+    this.#enter("waiting");
+    this.#removals = new MutationObserver(() => formNamed(name) === this.#form || this.withdraw());
+    this.#removals.observe(document, { attributeFilter: ["toolname", "tooldescription"], childList: true, subtree: true });
+  }
+
+  #stopWaitingForPage() {
+    const faults = this.#handover?.refusals();
+    if (!faults?.size) this.leaveToPage(notSeenSent());
+    else if (hasAutosubmit(this.#form) || !this.#filling) this.#giveUp(invalidInput(faults));
+    // The page has shown the person what to mend.
+    else this.#waitForPerson();
+  }
+
   #abort() {
     // What the person has submitted goes ahead, whatever the agent does.
-    if (!hasAutosubmit(this.#form)) this.leaveToPage();
+    if (!hasAutosubmit(this.#form)) this.leaveToPage(notSeenSent());
     this.withdraw();
   }
 
@@ -163,6 +184,7 @@ export class FormCall {
     this.#enter("sending");
     this.personActed = false;
     if (isPost) this.#posting = snapshotOf(form);
+    else if (this.#filling) request.kept = keptFieldsOf(form, this.#filling.given);
 
     const { reply, landing } = await send(form, request, this.#signal);
     this.#posting = undefined;
@@ -201,8 +223,10 @@ export class FormCall {
     if (this.stage === "waiting" || stage === "waiting") markAsFilled(this.#form, stage === "waiting");
     // Edits until now were the agent's own or the person's review, so they do not outdate the result.
     if (stage === "submitting") Object.assign(this.#run, { stale: false, waitsForPerson: false });
+    if (stage === "waiting") this.#run.waitsForPerson = true;
     clearTimeout(this.#timer);
-    this.#removals.disconnect();
+    this.#handover?.stop();
+    this.#removals?.disconnect();
     this.stage = stage;
   }
 }

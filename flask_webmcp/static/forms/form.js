@@ -3,7 +3,7 @@
 // A field can have any name, and it hides the form's property of that name. So a form's properties
 // and methods are always reached through `unshadowed`.
 
-import { safeDocument, unshadowed } from "../runtime.js";
+import { annotatedForms, safeDocument, toolNameOf, unshadowed } from "../runtime.js";
 
 /** @typedef {HTMLButtonElement | HTMLInputElement} Button */
 
@@ -13,25 +13,24 @@ import { safeDocument, unshadowed } from "../runtime.js";
  * @returns {HTMLFormElement | null}
  */
 export function formNamed(name) {
-  return safeDocument.querySelector(`form[toolname="${name}"]:is([tooldescription], [data-webmcp-description])`);
+  return annotatedForms().find((form) => toolNameOf(form) === name) ?? null;
 }
-
-/** @param {HTMLFormElement} form */
-export const toolNameOf = (form) => unshadowed(form).getAttribute("toolname") ?? "";
 
 /** @param {HTMLFormElement} form */
 export const hasAutosubmit = (form) => unshadowed(form).hasAttribute("toolautosubmit");
 
+/** @param {HTMLFormElement} form */
+export function submitButtonsOf(form) {
+  // A form's list of elements leaves out image buttons, so the whole page is searched.
+  const candidates = /** @type {NodeListOf<Button>} */ (safeDocument.querySelectorAll("button, input"));
+  return [...candidates].filter((button) => button.form === form && ["submit", "image"].includes(button.type));
+}
+
 /**
  * Return the first submit button that can be pressed.
  * @param {HTMLFormElement} form
- * @returns {Button | null}
  */
-export function submitButtonOf(form) {
-  // A form's list of elements leaves out image buttons, so the whole page is searched.
-  const candidates = /** @type {NodeListOf<Button>} */ (safeDocument.querySelectorAll(":is(button, input):enabled"));
-  return [...candidates].find((button) => button.form === form && ["submit", "image"].includes(button.type)) ?? null;
-}
+export const submitButtonOf = (form) => submitButtonsOf(form).find((button) => button.matches(":enabled")) ?? null;
 
 /**
  * Return one of the form's attributes, or the button's own version of it. It is null if both lack it.

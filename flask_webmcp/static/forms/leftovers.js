@@ -3,9 +3,8 @@
 // The values stay in view, because the person should see what was sent. When the next call omits
 // such a field, it goes back to the value that the page or the person gave it.
 
-import { StoredValue } from "../runtime.js";
+import { StoredValue, toolNameOf } from "../runtime.js";
 import { areEqual, fieldsOf, read, readDefault, write } from "./fields.js";
-import { toolNameOf } from "./form.js";
 
 /**
  * @typedef {object} Leftover

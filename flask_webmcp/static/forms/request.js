@@ -1,8 +1,8 @@
 // Builds the request that the browser would make for a form, and the header that makes it a call.
 
-import { safeDocument } from "../runtime.js";
-import { fieldsOf, kindOf, read, snapshotOf } from "./fields.js";
-import { settingOf, toolNameOf } from "./form.js";
+import { safeDocument, toolNameOf } from "../runtime.js";
+import { areEqual, fieldsOf, kindOf, read, readDefault, snapshotOf } from "./fields.js";
+import { settingOf } from "./form.js";
 
 /** Servers refuse a header of about 8,000 characters. declarative/_submission.py has the same limit. */
 const MAX_HEADER_LENGTH = 6000;
@@ -32,6 +32,24 @@ export function inputOf(form) {
     else if (texts[0]) entries.push([name, kind === "number" ? Number(texts[0]) : texts[0]]);
   }
   return Object.fromEntries(entries);
+}
+
+/**
+ * Return the optional fields that the agent left out, and that hold what the person typed or what an
+ * earlier submission sent. They narrow a search unasked, so the answer names them.
+ * @param {HTMLFormElement} form
+ * @param {Set<string>} given
+ */
+export function keptFieldsOf(form, given) {
+  const sentEarlier = new URLSearchParams(location.search);
+  const kept = [...fieldsOf(form)].filter(([name, field]) => {
+    const [{ options, type }] = field;
+    const texts = read(field);
+    const isBlank = !texts.some(Boolean) || (type === "select-one" && options.selectedIndex === 0);
+    if (given.has(name) || isBlank || field.some((control) => control.required)) return false;
+    return sentEarlier.has(field[0].name) || !areEqual(texts, readDefault(field));
+  });
+  return kept.map(([, field]) => field[0].name);
 }
 
 /**
@@ -73,8 +91,8 @@ function asText(value) {
  * Return the `X-WebMCP-Form` header. It names the tool's fields, as the server keeps no record of them.
  * @param {Json} request From `requestFor`.
  */
-export async function headerFor({ tool, kinds }) {
-  const header = await compress({ name: tool.name, fields: kinds });
+export async function headerFor({ tool, kinds, kept }) {
+  const header = await compress({ name: tool.name, fields: kinds, kept });
   // Without the fields, the call works as usual and its answer has no `input`.
   return header.length <= MAX_HEADER_LENGTH ? header : compress({ name: tool.name });
 }

@@ -4,6 +4,9 @@ import { deliver, goTo, isSuccess, safeDocument } from "../runtime.js";
 import { removeNotice, showNotice } from "./feedback.js";
 import { headerFor } from "./request.js";
 
+/** The values of `target` that mean this page. */
+const THIS_PAGE = window === top ? ["", "_parent", "_self", "_top"] : ["", "_self"];
+
 /** @type {WeakSet<HTMLFormElement>} */
 const formsInDoubt = new WeakSet();
 
@@ -33,8 +36,9 @@ export async function send(form, request, signal) {
 
   if (landing && landing.protocol.startsWith("http")) {
     landing.hash ||= new URL(url).hash;
-    const leave = () => goToLanding(landing, land?.cookie, request.target);
-    return { reply: { ...reply, _page: { ...page, leave } }, landing: landing.href };
+    const target = THIS_PAGE.includes(request.target?.toLowerCase() ?? "") ? null : request.target;
+    const exit = { url: target ? undefined : landing, leave: () => goToLanding(landing, land?.cookie, target) };
+    return { reply: { ...reply, _page: { ...page, exit } }, landing: landing.href };
   }
   const pageShowsIt = page.show?.length || page.navigate || page.reload;
   if (!isSuccess(reply) && reply.status !== "cancelled" && !pageShowsIt) {
@@ -46,7 +50,7 @@ export async function send(form, request, signal) {
 /**
  * @param {URL} url
  * @param {string | undefined} cookie Makes the server answer with the page that the POST rendered.
- * @param {string | null} target The form's `target` attribute.
+ * @param {string | null} target The window that the form names, if that is another.
  */
 function goToLanding(url, cookie, target) {
   if (cookie) safeDocument.cookie = `${cookie}; path=/; max-age=60; samesite=strict`;

@@ -29,7 +29,7 @@ function beginResend(form) {
     const call = new FormCall(form, run);
     call.beginSubmitting();
     // The id is not released, because the agent has still not heard the outcome and may try again.
-    return { ...(await call.answer), _onAnswered: undefined };
+    return { ...(await call.answer), _onHeard: undefined };
   });
   return /** @type {FormCall} */ (latestCall(form));
 }
@@ -49,7 +49,12 @@ function onSubmit(event) {
   }
 
   // The page's handlers get the two members that they would get from Chromium's own form tool.
-  const respondWith = (/** @type {unknown} */ answer) => call.leaveToPage(asEnvelope(answer));
+  const respondWith = (/** @type {unknown} */ answer) => {
+    if (!event.defaultPrevented || event.eventPhase === Event.NONE) {
+      throw new DOMException("Call respondWith() in the submit handler, after preventDefault().", "InvalidStateError");
+    }
+    call.leaveToPage(asEnvelope(answer));
+  };
   Object.defineProperties(event, { agentInvoked: { value: true }, respondWith: { value: respondWith } });
   afterHandlers(event, () => {
     // An event that a script made up submits nothing.
@@ -65,7 +70,8 @@ async function asEnvelope(answer) {
   try {
     const value = await answer;
     const isPlainObject = value instanceof Object && Object.getPrototypeOf(value) === Object.prototype;
-    return isPlainObject ? /** @type {Reply} */ (value) : { status: "ok", data: value };
+    // This throws for what JSON cannot hold, of which a browser would tell the agent nothing.
+    return JSON.parse(JSON.stringify(isPlainObject ? value : { status: "ok", data: value }));
   } catch (error) {
     console.error(error);
     return failure("unknown_outcome", "The page's script failed. Check the page.");
@@ -100,12 +106,16 @@ function wrapSubmitMethod() {
 }
 
 /** @param {Event} event */
-const callOf = ({ target }) => (target instanceof HTMLFormElement ? latestCall(target) : undefined);
+function onReset(event) {
+  const call = event.target instanceof HTMLFormElement ? latestCall(event.target) : undefined;
+  if (call) afterHandlers(event, () => event.defaultPrevented || call.withdraw());
+}
 
-wrapSubmitMethod();
-addEventListener("submit", onSubmit, true);
-addEventListener("formdata", (event) => callOf(event)?.notePageRead(), true);
-addEventListener("reset", (event) => callOf(event)?.withdraw(), true);
-for (const type of ["click", "keydown", "pointerdown"]) {
-  addEventListener(type, (event) => event.isTrusted && notePersonActed(), true);
+export function watchSubmissions() {
+  wrapSubmitMethod();
+  addEventListener("submit", onSubmit, true);
+  addEventListener("reset", onReset, true);
+  for (const type of ["click", "keydown", "pointerdown"]) {
+    addEventListener(type, (event) => event.isTrusted && notePersonActed(), true);
+  }
 }

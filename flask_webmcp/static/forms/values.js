@@ -4,7 +4,8 @@
 // and 50 becomes 10 in a slider that ends there. Such values are refused here, before they are written.
 // ToolClient applies the same rules, in testing/_filling.py.
 
-import { choicesOf, kindOf } from "./fields.js";
+import { addsToValue, byLikeness, matching, optionsOf } from "./choices.js";
+import { kindOf } from "./fields.js";
 
 /** @typedef {import("./fields.js").Control} Control */
 
@@ -36,11 +37,11 @@ export function textsFor(field, value) {
   const kind = kindOf(field);
   if (kind === "boolean") return toBoolean(value) ? [control.value] : [];
 
-  const texts = kind === "array" ? [...new Set(toList(value).map(toText))] : [toText(value)];
-  const choices = choicesOf(field);
-  if (choices) checkChoices(choices, texts);
-  else if (control.type in FORMATS) return [toFormatted(control, texts[0])];
-  else checkText(control, texts[0]);
+  const texts = kind === "array" ? toList(value).map(toText) : [toText(value)];
+  const options = optionsOf(field);
+  if (options) return [...new Set(texts.map((text) => toChoice(text, options)))];
+  if (control.type in FORMATS) return [toFormatted(control, texts[0])];
+  checkText(control, texts[0]);
   return texts;
 }
 
@@ -70,14 +71,18 @@ function toText(value) {
 }
 
 /**
- * @param {(Control | HTMLOptionElement)[]} choices
- * @param {string[]} texts
+ * @param {string} text
+ * @param {import("./choices.js").Options} options
  */
-function checkChoices(choices, texts) {
-  const allowed = choices.filter((choice) => choice.matches(":enabled")).map((choice) => choice.value);
-  if (texts.every((text) => allowed.includes(text))) return;
-  const listed = allowed.slice(0, MAX_CHOICES_LISTED).map((value) => `'${value}'`);
-  throw new Refusal(`Give one of: ${listed.join(", ")}${allowed.length > MAX_CHOICES_LISTED ? ", …" : "."}`);
+function toChoice(text, options) {
+  const found = matching(text, options);
+  if (found.length === 1) return found[0];
+  if (!options.size) throw new Refusal("The page has nothing to choose for it now.");
+  const candidates = found.length ? new Map([...options].filter(([value]) => found.includes(value))) : options;
+  const isLong = candidates.size > MAX_CHOICES_LISTED;
+  const shown = isLong ? byLikeness(text, candidates).slice(0, MAX_CHOICES_LISTED) : [...candidates];
+  const listed = shown.map(([value, label]) => (addsToValue([value, label]) ? `'${value}' (${label})` : `'${value}'`));
+  throw new Refusal(`${found.length ? "Several choices fit. " : ""}Give one of: ${listed.join(", ")}${isLong ? ", …" : "."}`);
 }
 
 /**

@@ -27,7 +27,7 @@ export class Field {
   constructor(name, schema, isRequired) {
     this.name = name;
     this.#schema = schema;
-    this.#choices = schema.enum ?? (schema.type === "boolean" ? [true, false] : undefined);
+    this.#choices = choicesIn(schema);
     this.#control = this.#createControl();
     this.#control.name = name;
 
@@ -74,7 +74,8 @@ export class Field {
     const defaultText = fallback === undefined || fallback === null ? "" : asText(fallback);
     if (this.#choices) {
       const blank = element("option", { value: "" }, defaultText && `(${defaultText})`);
-      const options = this.#choices.map(asText).map((value) => element("option", { value }, value));
+      const labelAt = (/** @type {number} */ index) => this.#schema.anyOf?.[index].title;
+      const options = this.#choices.map(asText).map((value, index) => element("option", { value }, labelAt(index) ?? value));
       return element("select", {}, blank, ...options);
     }
 
@@ -87,4 +88,14 @@ export class Field {
     const inputType = format === "password" ? "password" : "text";
     return element("input", { type: inputType, placeholder, dir: "auto", autocomplete: "off" });
   }
+}
+
+/**
+ * @param {Json} schema A form's choices that have labels are listed under `anyOf`.
+ * @returns {unknown[] | undefined}
+ */
+function choicesIn({ type, enum: values, anyOf }) {
+  if (type === "boolean") return values ?? [true, false];
+  const constants = anyOf?.map((/** @type {Json} */ choice) => choice.const);
+  return values ?? (constants?.includes(undefined) ? undefined : constants);
 }

@@ -5,5 +5,5 @@ import { readManifests } from "../runtime.js";
 /** Return the newest manifest that has a report for the inspector, or an empty one. */
 export function pageManifest() {
   const manifest = readManifests().findLast(({ inspector }) => inspector);
-  return { ...manifest, inspector: manifest?.inspector ?? { absent: {} } };
+  return { ...manifest, inspector: manifest?.inspector ?? { absent: {}, limits: [] } };
 }

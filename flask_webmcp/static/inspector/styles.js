@@ -82,7 +82,7 @@ panelStyles.replaceSync(`
   .problem { color: var(--danger); }
   .badge { margin-left: 6px; padding: 1px 7px; border-radius: 10px; font-size: 11px; white-space: nowrap; }
   .plain { background: var(--soft); }
-  .warning, .support { background: light-dark(#fef0c7, #4a3607); }
+  .warning, .support, .limit { background: light-dark(#fef0c7, #4a3607); }
   .good, .support.works { background: light-dark(#d1fadf, #0b4228); }
   .bad { background: light-dark(#fee4e2, #611c15); }
 
@@ -109,7 +109,8 @@ panelStyles.replaceSync(`
   /* The tools and the log */
 
   .tools { padding: 12px 12px 0; }
-  .support { padding: 8px 10px; border-radius: 6px; }
+  .limit { margin-block: 6px; }
+  .support, .limit { padding: 8px 10px; border-radius: 6px; }
   .tools > *, .tool > p, .field { margin-bottom: 8px; }
   .tool { border-bottom: 1px solid var(--line); }
   .example { width: 100%; margin-bottom: 6px; border-color: var(--accent); color: var(--accent); text-align: left; }

@@ -6,6 +6,7 @@ import { badge, element, jsonBlock } from "./dom.js";
 import { exampleInputs } from "./examples.js";
 import { InputForm } from "./input-form.js";
 import { pageManifest } from "./manifest.js";
+import { sizeNotes } from "./size.js";
 import { describeInput } from "./values.js";
 
 /** @type {Record<string, Parameters<typeof badge>>} */
@@ -51,7 +52,7 @@ export class ToolList {
         return [key, this.#views.get(key) ?? toolView(tool, tool === unfolded)];
       }),
     );
-    this.#present.replaceChildren(...this.#views.values());
+    this.#present.replaceChildren(...sizeNotes(), ...this.#views.values());
     if (!tools.length) this.#present.append(element("p", {}, "None."));
   }
 

@@ -2,6 +2,9 @@
 // question for the person.
 
 import { cancelled, failure, load, notLoaded } from "../runtime.js";
+import { followView } from "./follow.js";
+
+export { followView };
 
 export class Steps {
   #send;

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.browser.forms_app import create_app
+from tests.chromium import without_move
 
 # Chromium 156 has no switch for form tools alone, so this stands in for a browser without them.
 ONLY_REGISTER_TOOL = """{
@@ -58,7 +59,8 @@ def call(page, agent):
     def call(name, input):
         with page.expect_navigation():
             answer = agent.call(name, input)
-        return answer
+        assert page.url.endswith(answer["navigating"])
+        return without_move(answer)
 
     return call
 

@@ -58,7 +58,7 @@ def test_a_second_call_waits_until_the_page_has_sent_the_first(app, show, page):
 def test_a_script_that_submits_after_the_agent_is_answered(app, show, agent, page):
     show(NAME, 'toolautosubmit onsubmit="event.preventDefault()"')
     answer = agent.call("order", {"name": "Ada"})
-    assert (answer["status"], "no result" in answer["message"]) == ("submitted", True)
+    assert (answer["status"], "not seen to send" in answer["error"]) == ("unknown_outcome", True)
     with page.expect_response("**/order"):
         page.evaluate("document.forms[0].submit()")
     assert app.received == [ADA]
@@ -186,7 +186,7 @@ def test_a_field_may_have_any_name(app, show, agent, page, errors, attributes):
 @pytest.mark.parametrize(
     "change",
     [
-        "form.outerHTML = form.outerHTML.replace('data-webmcp-description', 'tooldescription')",
+        "form.outerHTML = form.outerHTML",
         "form.setAttribute('tooldescription', 'Order.')",
     ],
     ids=["swapped", "morphed"],

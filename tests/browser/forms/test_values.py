@@ -147,7 +147,7 @@ TABLE = [
     ),
     (
         "<input type=radio name={0} value=a><input type=radio name={0} value=b>",
-        [("b", ["b"]), (None, []), ("A", CHOICES)],
+        [("b", ["b"]), (None, []), ("A", ["a"]), ("c", CHOICES)],
     ),
     ("<select name={}>" + OPTIONS, [("b", ["b"]), (None, ["a"]), ("c", CHOICES)]),
     ("<select name={} multiple>" + OPTIONS, [(["b", "a"], ["a", "b"]), (None, [])]),
