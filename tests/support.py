@@ -1,5 +1,6 @@
 """Small pieces that the tests' apps share."""
 
+from importlib.resources import files
 from pathlib import Path
 from unittest.mock import ANY
 
@@ -9,6 +10,8 @@ from jinja2 import DictLoader
 
 from flask_webmcp.declarative._submission import write_header
 
+# A distribution's own Node.js is often too old for the outside clients.
+NODE = files("playwright") / "driver" / "node"
 NODE_MODULES = Path(__file__).parent / "node_modules"
 
 

@@ -1,4 +1,7 @@
-"""Add a manifest to each page that has annotated forms, so that the runtime offers their tools."""
+"""Add a manifest to each page that has annotated forms, so that their tools are offered at once.
+
+The runtime describes the forms of any other page by itself, after one more request.
+"""
 
 from __future__ import annotations
 
@@ -42,9 +45,9 @@ class FormAnnouncer:
         # Most pages have no annotated form, and are not even decoded.
         if _encode("tooldescription", charset) not in body.lower():
             return
-        if not (tools := offered_forms(body.decode(charset, "replace"))):
+        if not (tools := form_entries(body.decode(charset, "replace"))):
             return
-        block = _encode(json_block({"tools": [_entry(tool) for tool in tools]}), charset)
+        block = _encode(json_block({"tools": tools}), charset)
         end = _END.search(body, max(0, len(body) - 200))
         place = end.start() if end else len(body)
         response.set_data(body[:place] + block + body[place:])
@@ -58,6 +61,10 @@ class FormAnnouncer:
 def _encode(text: str, charset: str) -> bytes:
     """Encode text for the middle of a page, so without the byte-order mark of some charsets."""
     return text.encode(charset).removeprefix("".encode(charset))
+
+
+def form_entries(html: str) -> list[ToolEntry]:
+    return [_entry(tool) for tool in offered_forms(html)]
 
 
 def _entry(tool: FormTool) -> ToolEntry:

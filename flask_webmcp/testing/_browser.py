@@ -6,7 +6,7 @@ import html
 import json
 import re
 from collections.abc import Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import cached_property
 from io import BytesIO
 from typing import TYPE_CHECKING, Any
@@ -47,6 +47,8 @@ class Visit:
         for manifest in self.manifests:
             for tool in manifest["tools"]:
                 self.tools.setdefault(tool["name"], tool)
+        for tool in self._unscanned_forms():
+            self.tools.setdefault(tool["name"], tool)
 
     def fetch(self, url: str, headers: Json | None = None, **options: Any) -> TestResponse:
         """Make a request as the page's own script does."""
@@ -64,6 +66,18 @@ class Visit:
             buffered=True,
             **options,
         )
+
+    def _unscanned_forms(self) -> list[ToolEntry]:
+        """The forms of a page that the server could not scan, such as one that was streamed."""
+        was_scanned = any("form" in tool for tool in self.tools.values())
+        if was_scanned or not any("forms" in manifest for manifest in self.manifests):
+            return []
+        from ..declarative._serve import form_entries
+
+        # A page that is too large to scan is reported by ``check``.
+        with suppress(ValueError):
+            return form_entries(self.html)
+        return []
 
     def _manifests_of_scripts(self) -> list[Manifest]:
         manifests = []

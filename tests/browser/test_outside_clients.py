@@ -4,20 +4,17 @@ import itertools
 import json
 import os
 import subprocess
-from importlib.resources import files
 
 import pytest
 from playwright.sync_api import expect
 
 from sample_app import create_app
-from tests.chromium import QUIET, executable
+from tests.chromium import QUIET, Agent, executable
 from tests.docs import blocks
 from tests.sample.support import NAMES, TO_MIAMI, TO_SHANGHAI, sign_in_by_keyboard
-from tests.servers import ROOT, running
-from tests.support import NODE_MODULES
+from tests.servers import ROOT, free_port, running
+from tests.support import NODE, NODE_MODULES
 
-# A distribution's own Node.js is often too old for chrome-devtools-mcp.
-NODE = files("playwright") / "driver" / "node"
 POLYFILL = NODE_MODULES / "@mcp-b/webmcp-polyfill/dist/index.iife.js"
 
 
@@ -126,3 +123,36 @@ def test_the_playwright_examples_in_the_docs(site, page):
     order = {"offer_id": offer["id"], "passengers": NAMES}
     booked = examples["call_and_confirm"](page, "book_flight", order)
     assert (booked["status"], booked["data"]["passengers"]) == ("ok", NAMES)
+
+
+AUDITS = ["webmcp-form-coverage", "webmcp-registered-tools", "webmcp-schema-validity"]
+
+
+def test_lighthouse_on_each_page_of_the_sample(site, playwright, tmp_path):
+    port = free_port()
+    flags = [*QUIET, "--enable-features=WebMCP", f"--remote-debugging-port={port}"]
+    command = [NODE, NODE_MODULES / "lighthouse/cli/index.js", f"--port={port}", "--quiet"]
+    command += [f"--only-audits={','.join(AUDITS)}", "--output=json", "--disable-storage-reset"]
+    command += ["--no-enable-error-reporting", "--disable-full-page-screenshot"]
+
+    def audit(path):
+        report = subprocess.run([*command, site + path], capture_output=True, check=True).stdout
+        report = json.loads(report)
+        assert report["finalDisplayedUrl"].partition("?")[0] == site + path
+        assert [report["audits"][name]["score"] for name in AUDITS] == [1, 1, 1], path
+        (section,) = report["audits"]["webmcp-registered-tools"]["details"]["items"]
+        assert section["title"] == "Imperative Tools"
+        return [row["tool"] for row in section["value"]["items"]]
+
+    options = {"executable_path": executable(playwright), "args": flags}
+    with playwright.chromium.launch_persistent_context(tmp_path / "profile", **options) as context:
+        audit("/sign-in")
+        audit("/sign-up")
+        page = context.new_page()
+        page.goto(f"{site}/sign-in")
+        sign_in_by_keyboard(page)
+        offer = Agent(page).call("search_flights", TO_SHANGHAI)["data"]["offers"][0]
+        for path in ("/", "/bookings/", f"/bookings/new/{offer['id']}"):
+            assert "book_flight" in audit(path)
+        assert audit("/status").count("flight_status") == 1
+        assert audit("/assistance").count("request_assistance") == 1

@@ -56,7 +56,7 @@ def test_navigate_waits_for_other_calls(app, site, page, agent, gate):
     page.goto(f"{site}/search")
     slow = agent.start("slow")
     agent.call("search", {"q": "a", "navigate": "/"})
-    page.wait_for_timeout(300)
+    page.wait_for_timeout(1600)
     gate.set()
     assert agent.finish(slow)["status"] == "ok"
     page.wait_for_url(f"{site}/")
@@ -66,7 +66,7 @@ def test_navigate_waits_for_other_calls(app, site, page, agent, gate):
 def test_urls_are_same_origin_only(site, page, agent, errors, target):
     page.goto(f"{site}/search")
     agent.call("search", {"q": "a", "url": target, "navigate": target})
-    page.wait_for_timeout(250)
+    page.wait_for_timeout(1600)
     assert (page.url, page.evaluate("window.ran"), len(errors)) == (f"{site}/search", None, 2)
 
 

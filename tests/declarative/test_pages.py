@@ -203,3 +203,9 @@ def test_a_malformed_or_oversized_header_is_no_header():
     oversized = zlib.compress(b'{"name":"t"' + b" " * 2_000_000 + b"}")
     for header in ("", "é", "AAAA", good[:12], base64.b64encode(oversized).decode()):
         assert read_header(header) is None
+
+
+def test_tool_client_finds_the_form_of_a_streamed_page(app, tools):
+    form = "<form toolname=find tooldescription=Find. toolautosubmit><input name=q></form>"
+    app.add_url_rule("/streamed", "streamed", lambda: iter([html(form)]))
+    assert tools.call("find", {"q": "a"}, page="/streamed")["input"] == {"q": "a"}

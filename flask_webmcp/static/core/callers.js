@@ -11,13 +11,17 @@ const MILLISECONDS_OF_A_RELAYS_PATIENCE = 8000;
 const deadlines = new WeakMap();
 
 /**
- * Note that the browser has begun a call, and return the signal that stands for it.
+ * Run a call that has come through the browser.
+ * @param {(signal: AbortSignal) => Promise<Reply>} start
  * @param {AbortSignal} [signal] Older browsers and polyfills give none.
+ * @returns {Promise<Json>}
  */
-export function beginBrowsersCall(signal = new AbortController().signal) {
+export async function runBrowsersCall(start, signal = new AbortController().signal) {
   const hasRelay = safeDocument.querySelector("iframe[data-webmcp-relay]");
   deadlines.set(signal, Date.now() + (hasRelay ? MILLISECONDS_OF_A_RELAYS_PATIENCE : MILLISECONDS_OF_PATIENCE));
-  return signal;
+  const answer = await start(signal);
+  // The relay passes the answer on as it is, and an MCP client shows its model only `content`.
+  return hasRelay ? { ...answer, content: [{ type: "text", text: JSON.stringify(answer) }] } : answer;
 }
 
 /** @type {(signal?: AbortSignal) => boolean} */

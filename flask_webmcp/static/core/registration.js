@@ -3,7 +3,7 @@
 // Some browsers turn every tool off after a few changes to the list. So a tool is registered again
 // only when what an agent reads of it has changed.
 
-import { beginBrowsersCall } from "./callers.js";
+import { runBrowsersCall } from "./callers.js";
 import { call } from "./calls.js";
 import { modelContext } from "./dom.js";
 import { takeName } from "./form-tools.js";
@@ -54,7 +54,7 @@ async function register(context, descriptor) {
   const definition = JSON.stringify(descriptor);
   registered.set(name, { definition, control });
   /** @type {(input: Json, options?: Json) => Promise<Json>} */
-  const execute = (input, options) => call(name, input, { signal: beginBrowsersCall(options?.signal) });
+  const execute = (input, options) => runBrowsersCall((signal) => call(name, input, { signal }), options?.signal);
   const attempt = async () => context.registerTool({ ...JSON.parse(definition), execute }, { signal: control.signal });
   try {
     await attempt().catch((error) => {

@@ -28,7 +28,7 @@ export const addsToValue = ([value, label]) => label !== "" && folded(label) !==
 export function optionsOf(field, labelFor = (control) => labelOf(control.labels ?? [])) {
   const choices = choicesOf(field)?.filter((choice) => choice.matches(":enabled"));
   const textOf = (/** @type {Control | HTMLOptionElement} */ choice) =>
-    choice instanceof HTMLOptionElement ? choice.label || choice.text : labelFor(choice) || choice.value;
+    choice instanceof HTMLOptionElement ? choice.getAttribute("label") || (choice.textContent ?? "") : labelFor(choice) || choice.value;
   return choices ? new Map(choices.map((choice) => [choice.value, collapsed(textOf(choice))])) : null;
 }
 

@@ -5,6 +5,7 @@
 
 import { controlsOf, fieldsOf } from "./fields.js";
 import { hasAutosubmit, settingOf, submitButtonOf } from "./form.js";
+import { trimmed } from "./labels.js";
 
 /** @typedef {import("./fields.js").Control} Control */
 
@@ -34,7 +35,7 @@ export function brokenConstraints(form, given) {
  */
 export function faultsOf(controls) {
   const invalid = controls.filter((control) => control.willValidate && !control.validity.valid);
-  return new Map(invalid.map((control) => [control.name.trim(), messageFor(control)]));
+  return new Map(invalid.map((control) => [trimmed(control.name), messageFor(control)]));
 }
 
 /**

@@ -4,6 +4,7 @@
 // the list of texts that it would submit.
 
 import { unshadowed } from "../runtime.js";
+import { trimmed } from "./labels.js";
 
 /**
  * An input, select or textarea. Its `type` says which, so it is typed as having the members of all.
@@ -35,10 +36,10 @@ export function fieldsOf(form) {
   const usable = controlsOf(form).filter(
     (control) =>
       control.matches("button, fieldset, input, output, select, textarea") &&
-      !control.matches(":disabled") &&
+      !control.matches(":disabled:not(fieldset)") &&
       (!control.readOnly || NEVER_READONLY.includes(control.type)),
   );
-  const groups = Map.groupBy(usable, (control) => control.name.trim());
+  const groups = Map.groupBy(usable, (control) => trimmed(control.name));
   return new Map([...groups].filter(([name, field]) => name && isSettable(field)));
 }
 

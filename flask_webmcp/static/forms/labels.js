@@ -1,4 +1,4 @@
-// Reads a control's labels as Chromium does for its own form tools.
+// Reads a control's name and labels as Chromium does for its own form tools.
 
 import { unshadowed } from "../runtime.js";
 
@@ -6,9 +6,12 @@ const LABELABLE = "button, input, meter, output, progress, select, textarea";
 /** Chromium's idea of white space, which is narrower than that of `trim`. */
 const NOT_BLANK = /[^ \t-\r\u1680\u2000-\u200a\u2028\u205f\u3000](.*[^ \t-\r\u1680\u2000-\u200a\u2028\u205f\u3000])?/s;
 
+/** @param {string} [text] */
+export const trimmed = (text = "") => NOT_BLANK.exec(text)?.[0] ?? "";
+
 /** @param {Iterable<HTMLLabelElement>} labels Those of one control. */
 export function labelOf(labels) {
-  return [...labels].map((label) => NOT_BLANK.exec(textOutsideControls(label))?.[0] ?? "").join("; ");
+  return [...labels].map((label) => trimmed(textOutsideControls(label))).join("; ");
 }
 
 /**

@@ -5,6 +5,7 @@
 
 import { StoredValue, toolNameOf } from "../runtime.js";
 import { areEqual, fieldsOf, read, readDefault, write } from "./fields.js";
+import { trimmed } from "./labels.js";
 
 /**
  * @typedef {object} Leftover
@@ -91,7 +92,7 @@ function noteEdit({ isTrusted, target }) {
   const { form, name } = /** @type {import("./fields.js").Control} */ (target);
   if (!isTrusted || !(form instanceof HTMLFormElement) || !toolNameOf(form)) return;
   const leftovers = leftoversByForm.get(form) ?? echoedInto(form);
-  leftovers.delete(name?.trim());
+  leftovers.delete(trimmed(name));
   setLeftovers(form, leftovers);
 }
 

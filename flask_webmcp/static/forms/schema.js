@@ -5,6 +5,7 @@
 // is listed from then on by its type alone. Its value is still checked at each call.
 
 import { controlsOf } from "./fields.js";
+import { trimmed } from "./labels.js";
 
 /** @typedef {import("./parameters.js").Parameter} Parameter */
 
@@ -25,12 +26,13 @@ export class Schema {
    * @param {Map<string, Parameter>} present
    */
   update(form, present) {
-    const listed = [];
     // A field that is disabled for now still has its name in the form.
-    for (const name of new Set(controlsOf(form).map((control) => control.name?.trim()))) {
-      const parameter = this.#follow(name, present.get(name));
-      if (parameter) listed.push({ name, ...parameter });
-    }
+    const names = new Set([...present.keys(), ...controlsOf(form).map((control) => trimmed(control.name))]);
+    for (const name of names) this.#record(name, present.get(name));
+    const listed = [...this.#history].flatMap(([name, { parameter, changes }]) => {
+      if (changes > MAX_CHANGES_FOLLOWED && names.has(name)) return [{ name, ...loosened(parameter) }];
+      return present.has(name) ? [{ name, ...parameter }] : [];
+    });
     return {
       type: "object",
       properties: Object.fromEntries(listed.map((parameter) => [parameter.name, propertyOf(parameter)])),
@@ -41,16 +43,14 @@ export class Schema {
   /**
    * @param {string} name
    * @param {Parameter | undefined} present
-   * @returns {Parameter | undefined} What to list.
    */
-  #follow(name, present) {
+  #record(name, present) {
     const earlier = this.#history.get(name);
     const parameter = present ?? earlier?.parameter;
-    if (!parameter) return undefined;
+    if (!parameter) return;
     const rules = JSON.stringify([present?.values, present?.required]);
     const changes = earlier ? earlier.changes + Number(rules !== earlier.rules) : 0;
     this.#history.set(name, { parameter, rules, changes });
-    return changes > MAX_CHANGES_FOLLOWED ? loosened(parameter) : present;
   }
 }
 

@@ -45,9 +45,8 @@ def app(tmp_path):
 def visit(app, serve, page):
     site = serve(app)
 
-    def visit(path):
-        page.goto(site + path)
-        page.wait_for_load_state("networkidle")
+    def visit(path, state="networkidle"):
+        page.goto(site + path, wait_until=state)
 
     return visit
 

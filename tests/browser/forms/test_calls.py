@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from flask_webmcp.testing import ToolClient
+
 BLANK = {"author": "", "go": "yes"}
 
 
@@ -319,3 +321,18 @@ def test_a_waiting_call_ends_with_its_form(visit, agent, page, method):
     started = agent.start("note", {"text": "hello"})
     page.locator("form[data-webmcp-filled]").evaluate(f"form => form.{method}()")
     assert agent.finish(started)["status"] == "cancelled"
+
+
+def test_the_answer_names_what_an_earlier_search_left_in_the_form(app, visit, call):
+    address = "/search?q=a&tag=red&size=s&exact=on"
+    visit(address)
+    answer = call("search", {"q": "b"})
+    assert answer["message"].startswith('The form already had tag = "red", exact = true, which')
+    assert answer == ToolClient(app.test_client()).call("search", {"q": "b"}, page=address)
+    assert "message" not in call("search", {"q": "b", "tag": "", "exact": False})
+
+
+def test_the_answer_names_what_the_person_has_typed_into_a_search(visit, call, page):
+    visit("/search")
+    page.fill("[name=tag]", "red")
+    assert 'already had tag = "red", which' in call("search", {"q": "b"})["message"]

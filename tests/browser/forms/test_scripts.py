@@ -3,6 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from flask_webmcp.testing import ToolClient
+
 NAME = "<input name=name><button>Send</button>"
 SIZES = "<select name=size {}><option>s<option>m</select>"
 LATER = "event.preventDefault(); setTimeout(() => {}, 300)"
@@ -205,3 +207,78 @@ def test_a_script_may_withdraw_the_tool(show, agent, page):
     page.locator("form").evaluate("(form) => form.removeAttribute('toolname')")
     agent.wait_for()
     expect(page.locator("form")).to_be_visible()
+
+
+def test_respond_with_without_prevent_default_answers_with_what_the_site_did(app, show, agent):
+    show(NAME, "toolautosubmit onsubmit=\"event.respondWith('mine')\"")
+    assert (agent.call("order", {"name": "Ada"})["data"], app.received) == (ADA, [ADA])
+
+
+def test_a_form_that_nobody_can_submit(app, show, agent, page):
+    show("<input name=name><button type=button>Help</button>", "")
+    answer = agent.call("order", {"name": "Ada"})
+    assert (answer["status"], page.input_value("input")) == ("failed", "")
+    assert answer == ToolClient(app.test_client()).call("order", page="/order", confirm=True)
+
+
+def test_a_button_that_the_person_has_yet_to_enable(app, show, agent, page):
+    show("<input type=checkbox onclick='go.disabled = false'><button id=go disabled></button>", "")
+    started = agent.start("order")
+    page.check("form[data-webmcp-filled] input")
+    page.click("button")
+    assert agent.finish(started)["status"] == "ok"
+
+
+REFUSES = """this.word.setCustomValidity(this.word.value === 'no' ? 'Not that word.' : '');
+    if (!this.reportValidity()) event.preventDefault()"""
+
+
+@pytest.mark.parametrize("kind", ["native"])
+@pytest.mark.parametrize(
+    ("handler", "status"),
+    [
+        (REFUSES, "invalid_input"),
+        ("if (new FormData(this).get('word') === 'no') event.preventDefault()", "unknown_outcome"),
+        ("fetch('/login'); return false", "unknown_outcome"),
+    ],
+    ids=["by the browser's check", "by its own", "beside another request"],
+)
+def test_the_pages_own_validation_stops_the_form(app, show, agent, handler, status):
+    show("<input name=word>", f'toolautosubmit novalidate onsubmit="{handler}"')
+    answer = agent.call("order", {"word": "no"})
+    assert (answer["status"], app.received) == (status, [])
+    assert answer.get("fields") == ({"word": "Not that word."} if handler == REFUSES else None)
+
+
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_person_whom_the_page_has_stopped_can_mend_the_form(app, show, agent, page):
+    show("<input name=word><button>Send</button>", f'novalidate onsubmit="{REFUSES}"')
+    started = agent.start("order", {"word": "no"})
+    page.click("form[data-webmcp-filled] button")
+    page.wait_for_selector("form[data-webmcp-filled]")
+    page.fill("input", "yes")
+    page.click("button")
+    assert agent.finish(started)["data"] == {"word": ["yes"]}
+
+
+@pytest.mark.parametrize(
+    ("request_", "status"),
+    [
+        ("fetch('/order', {method: 'POST', body: JSON.stringify(1)})", "submitted"),
+        ("fetch('/search?' + new URLSearchParams(new FormData(this)))", "submitted"),
+        ("fetch('/search?q=boom&' + new URLSearchParams(new FormData(this)))", "unknown_outcome"),
+    ],
+    ids=["to the action", "with the data", "to a 500"],
+)
+def test_a_script_that_sends_the_form_by_itself(show, agent, request_, status):
+    show(NAME, f'toolautosubmit onsubmit="event.preventDefault(); {request_}"')
+    answer = agent.call("order", {"name": "Ada"})
+    assert (answer["status"], "HTTP 500" in str(answer)) == (status, status != "submitted")
+
+
+def test_a_reset_that_the_page_prevents_leaves_the_call_waiting(show, agent, page):
+    show(NAME, 'onreset="return false"')
+    started = agent.start("order", {"name": "Ada"})
+    page.locator("form[data-webmcp-filled]").evaluate("(form) => form.reset()")
+    page.click("button")
+    assert agent.finish(started)["data"] == ADA
