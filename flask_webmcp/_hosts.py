@@ -1,4 +1,4 @@
-"""How many tools the browsers and agents that people have will take from one page.
+"""How much the browsers and agents that people have will take from one page.
 
 The figures for ChatGPT's browser are third parties' readings of the app, so none is an error.
 """
@@ -14,6 +14,10 @@ from ._protocol import Json, Limit, ToolEntry
 #: Four fifths of what ChatGPT's browser takes. It adds some bytes of its own to each tool, and the
 #: page's scripts may register more. ``static/core/registration.js`` has this too.
 _BYTES_WITH_ROOM = 52_000
+
+#: A form's longer list of choices is not listed. It is matched against the page's options.
+MAX_CHOICES_IN_A_SCHEMA = 50
+UNLISTED_NOTE = "Give a choice's label or its value."
 
 LIMITS = [
     Limit(

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from werkzeug.datastructures import ContentSecurityPolicy, Headers
+from werkzeug.datastructures import Headers
 
 from .. import _protocol
 from .._finding import Finding, Severity
@@ -63,7 +63,7 @@ def _check_headers(headers: Headers) -> Iterator[Finding]:
                 "The Content-Security-Policy's 'sandbox' stops calls to tools.",
                 "Add 'allow-same-origin' and 'allow-scripts' to it.",
             )
-        if not _allows_own(policy.connect_src or policy.default_src):
+        if not _allows_own(policy.get("connect-src") or policy.get("default-src")):
             yield about(
                 "The Content-Security-Policy stops tools from reaching the server.",
                 "Add 'self' to 'connect-src'.",
@@ -74,7 +74,9 @@ def _check_script(visit: Visit) -> Iterator[Finding]:
     if (tag := _RUNTIME.search(visit.html)) is None:
         return
     for policy in _policies(visit.response.headers):
-        sources = policy.script_src_elem or policy.script_src or policy.default_src
+        sources = (
+            policy.get("script-src-elem") or policy.get("script-src") or policy.get("default-src")
+        )
         by_nonce = f"'nonce-{tag[2]}'" in (sources or "")
         if not by_nonce and (not _allows_own(sources) or "'strict-dynamic'" in (sources or "")):
             yield about(
@@ -109,11 +111,12 @@ def _check_forms(visit: Visit) -> Iterator[Finding]:
             yield from check_definition(dict(tool))
 
 
-def _policies(headers: Headers) -> Iterator[ContentSecurityPolicy]:
+def _policies(headers: Headers) -> Iterator[dict[str, str]]:
+    """Each Content Security Policy, as the value of each directive."""
     for header in headers.getlist("Content-Security-Policy"):
         directives = (part.split() for part in reversed(header.split(";")) if part.strip())
         # Of a directive that is repeated, the first counts.
-        yield ContentSecurityPolicy({name.lower(): " ".join(rest) for name, *rest in directives})
+        yield {name.lower(): " ".join(rest) for name, *rest in directives}
 
 
 def _allows_own(sources: str | None) -> bool:

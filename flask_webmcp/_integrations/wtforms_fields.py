@@ -23,6 +23,7 @@ import math
 from collections.abc import Collection
 from typing import Any
 
+from .._hosts import MAX_CHOICES_IN_A_SCHEMA, UNLISTED_NOTE
 from .._protocol import FileField, Json
 from .._text import plain_text, sentences
 from . import flask_admin
@@ -61,9 +62,11 @@ class FormDescription:
     """What an agent may set in a form, and what a browser would send besides.
 
     :param made_at_run_time: The fields that a function has put into the form's class.
+    :param has_page: Whether a page's options are there to match a choice that is not listed.
     """
 
-    def __init__(self, form: Any, made_at_run_time: Collection[str] = ()) -> None:
+    def __init__(self, form: Any, made_at_run_time: Collection[str], has_page: bool) -> None:
+        self._has_page = has_page
         #: The CSRF token, and the hidden and read-only fields that have a default.
         self.hidden: Pairs = []
         #: The value of each submit button, by name.
@@ -110,7 +113,7 @@ class FormDescription:
         elif is_a(field, "FieldList"):
             spec = self._list(public, unbound and public.unbound_field)
         elif is_a(field, "SelectFieldBase"):
-            spec = _choice(public, _has_written_choices(field, unbound), notes)
+            spec = _choice(public, _has_written_choices(field, unbound), self._has_page, notes)
         else:
             spec = _single(public, notes)
         if callable(field.default):
@@ -228,7 +231,7 @@ def _is_fixed(field: Any, attributes: Json) -> bool:
     return bool(attributes.get("readonly")) and is_text
 
 
-def _choice(field: Any, is_written: bool, notes: list[object]) -> Json:
+def _choice(field: Any, is_written: bool, has_page: bool, notes: list[object]) -> Json:
     takes_numbers = getattr(field, "coerce", None) is int
     labels, chosen = {}, []
     for value, label, selected, *more in field.iter_choices() if is_written else ():
@@ -240,25 +243,28 @@ def _choice(field: Any, is_written: bool, notes: list[object]) -> Json:
     optional = validator(field, "Optional") or getattr(field, "allow_blank", False)
     has_blank = labels.pop("", None) is not None
     chosen = [value for value in chosen if value in labels]
+    required = bool(field.flags.required) and not chosen
+    may_be_blank = bool(optional or (has_blank and not required))
+    # A browser would send the first option. For an agent that would be a guess.
+    needs_choice = not (chosen or may_be_blank) if labels else required
+    if has_page and len(labels) > MAX_CHOICES_IN_A_SCHEMA:
+        labels, chosen = {}, []
     if not labels:
-        notes.append("Give a choice's label or its value")
+        notes.append(UNLISTED_NOTE)
     elif any(str(value).lower() != label.lower() for value, label in labels.items()):
         notes.append("Choices: " + "; ".join(f"{value} = {text}" for value, text in labels.items()))
 
     item: Json = {"type": "integer" if takes_numbers and labels else "string"}
     if labels and getattr(field, "validate_choice", True):
         item["choices"] = list(labels)
-    required = bool(field.flags.required) and not chosen
     spec = {"labels": {str(value): label for value, label in labels.items()}, "required": required}
     if is_a(field, "SelectMultipleField") or getattr(field.widget, "multiple", False):
         many = {"type": "list", "slot": "many", "item": item, "default": chosen or None}
         return spec | many | {"stated": {"min_length": 1} if required else {}}
-    may_be_blank = bool(optional or (has_blank and not required))
     return (spec | item) | {
         "slot": "text" if has_blank else "value",
         "clears": may_be_blank,
-        # A browser would send the first option. For an agent that would be a guess.
-        "required": not (chosen or may_be_blank) if labels else required,
+        "required": needs_choice,
         "default": next(iter(chosen), None),
     }
 

@@ -64,9 +64,10 @@ class FormPart:
 
     def shape(self, omitted: Omitted, *, with_token: bool = False) -> Shape:
         """:param with_token: Make the form's CSRF token, which may set a cookie."""
+        has_page = omitted in ("page", "edit")
         with flask_wtf.blank_forms(with_token=with_token):
             made = self._form()
-            form = FormDescription(made, self._fields_made_at_run_time(type(made)))
+            form = FormDescription(made, self._fields_made_at_run_time(type(made)), has_page)
         self._require_choice_of(list(form.buttons))
         fields = _for_request(form.fields, omitted)
         members = fields["members"]
@@ -74,7 +75,7 @@ class FormPart:
             _input(to_json(fields, fallback=str), omitted == "edit"),
             _slot("", fields | {"name": ""}).children,
             labels={key: member["label"] for key, member in members.items()},
-            fixed=form.hidden + ([] if omitted in ("page", "edit") else self._pressed(form)),
+            fixed=form.hidden + ([] if has_page else self._pressed(form)),
             files=form.files,
             buttons=list(form.buttons),
             fields=form.by_name,

@@ -15,6 +15,7 @@ from typing import Any
 
 from bs4 import Tag
 
+from .._hosts import MAX_CHOICES_IN_A_SCHEMA, UNLISTED_NOTE
 from .._html.choices import Options, adds_to_value, options_of
 from .._html.controls import TEXT_TYPES, Control, attribute, keyword
 from .._html.forms import Form, read_forms, tool_forms
@@ -28,10 +29,6 @@ _MAX_CACHED_LENGTH = 100_000
 
 Schema = dict[str, Any]
 
-#: A longer list is not listed. What the agent gives is matched against it.
-_MAX_CHOICES_IN_A_SCHEMA = 50
-
-_UNLISTED_NOTE = "Give a choice's label or its value."
 _DATE_NOTE = "Dates MUST be provided in 'YYYY-MM-DD' format."
 _MONTH = "[0-9]{4}-(0[1-9]|1[0-2])"
 _TIME = "([01][0-9]|2[0-3]):[0-5][0-9]"
@@ -185,10 +182,10 @@ def _property(form: Form, group: list[Control], as_offered: bool) -> Schema:
     elif as_offered and schema["type"] != "boolean" and (options := options_of(group)) is not None:
         if _is_required(group) and group[0].kind == "select":
             options.pop("", None)
-        is_listed = 0 < len(options) <= _MAX_CHOICES_IN_A_SCHEMA
+        is_listed = 0 < len(options) <= MAX_CHOICES_IN_A_SCHEMA
         choice = {"type": "string"} | (_list_of(options) if is_listed else {})
         schema = schema | {"items": choice} if "items" in schema else choice
-        text = text if is_listed else _with_note(text, _UNLISTED_NOTE)
+        text = text if is_listed else _with_note(text, UNLISTED_NOTE)
     return {**schema, "description": text} if text else schema
 
 

@@ -558,6 +558,32 @@ def test_entries_get_their_own_ids_and_a_choice_can_be_cleared(offer, tools):
     assert answer.get("data", answer) == [[{"id": "", "text": "b"}, {"id": "7", "text": "c"}], ""]
 
 
+def test_a_long_list_of_choices_is_matched_on_the_page_and_not_listed(offer, tools):
+    places = [(number, f"Place {number}") for number in range(250)]
+
+    class Trip(FlaskForm):
+        start = w.SelectField(choices=places, coerce=int, default=3)
+        end = w.SelectField(choices=places, coerce=int)
+        stops = w.SelectMultipleField(choices=places, coerce=int)
+
+    def view():
+        form = Trip()
+        is_sent = form.validate_on_submit()
+        return (
+            [form.start.data, form.end.data, form.stops.data] if is_sent else html(FORM, form=form)
+        )
+
+    offer(view, effect="write", form=Trip)
+    schema = tools.tools()[0]["inputSchema"]
+    assert ("Place" in str(schema), "enum" in str(schema), schema["required"]) == (
+        False,
+        False,
+        ["end"],
+    )
+    assert tools.call("it", {"end": "place 7", "stops": [8, "Place 9"]})["data"] == [3, 7, [8, 9]]
+    assert "'249' (Place 249)" in tools.call("it", {"end": "Plac 249"})["fields"]["end"]
+
+
 def test_a_models_optional_date_or_number_is_cleared(edit, posted, tools):
     class Task(BaseModel):
         due: datetime.date | None
