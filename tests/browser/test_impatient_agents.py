@@ -197,6 +197,16 @@ def test_a_late_submission_is_the_answer_of_the_next_call(notes, page, agent):
     assert ("repeated" in agent.finish(started), len(notes.received)) == (False, 2)
 
 
+def test_a_late_submission_that_the_pages_script_answers(notes, page, agent):
+    page.evaluate("""document.forms[0].onsubmit = (event) => {
+        event.preventDefault();
+        event.respondWith({number: (window.count = (window.count ?? 0) + 1)});
+    }, null""")
+    page.click("button")
+    agent.finish(notes.started)
+    assert agent.call("note", HELLO) == {"number": 1, "repeated": True}
+
+
 def test_a_late_submissions_answer_does_not_go_to_another_user(notes, page, agent):
     page.fill("#text", "quiet")
     page.click("button")

@@ -20,6 +20,7 @@ sheet.replaceSync(`
   :where([data-webmcp-notice]) {
     inset: auto 0 1rem; margin: 0 auto; max-block-size: 60vh; box-shadow: 0 0.25rem 1.5rem rgb(0 0 0 / 35%);
   }
+  :where([data-webmcp-notice] [data-webmcp-part=text]) { min-block-size: 1.5em; overflow: auto; }
 
   :where(:is(${BOX}) :is(h2, h3, p, dl, dd)) { margin: 0; }
   :where(:is(${BOX}) h2) { font-size: 1.15em; }

@@ -65,10 +65,8 @@ export class FormCall {
    * @param {HTMLFormElement} form
    * @param {Json} run The runtime's record of the call.
    * @param {AbortSignal} [signal]
-   * @param {string} [key] Tells whether another call has the same input. The person's own submission has none.
    */
-  constructor(form, run, signal, key) {
-    this.key = key;
+  constructor(form, run, signal) {
     this.#form = form;
     this.#run = run;
     this.#signal = signal;
@@ -78,10 +76,6 @@ export class FormCall {
 
   get answer() {
     return this.#outcome.promise;
-  }
-
-  get wasAborted() {
-    return Boolean(this.#signal?.aborted);
   }
 
   /**

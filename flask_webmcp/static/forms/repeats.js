@@ -1,0 +1,88 @@
+// Makes one write of a form's call, when an agent has given up waiting for it and calls again.
+//
+// The server has a record of the write, but gives it only for the same submission. The person may have
+// edited that, and should not have to make it again. So the page keeps the answer itself.
+
+import { isSuccess, load, pageUser, StoredValue } from "../runtime.js";
+import { keyFor } from "../writes/keys.js";
+
+/** @typedef {{answer: Reply, callId?: string, user: string, saved: number}} Unheard */
+/** @typedef {{reply: Promise<Reply>, signal?: AbortSignal, wasHeard?: boolean}} Attempt */
+
+const MILLISECONDS_UNHEARD = 10 * 60 * 1000;
+
+/** The calls that have no answer yet, by their page, tool and input. @type {Map<string, Attempt>} */
+const attempts = new Map();
+/** The answers that no agent may have heard, by their tool and input. @type {Map<string, Unheard>} */
+const unheard = new Map();
+/** An answer goes along to the page that its form led to, and no further: another user may be there by then. */
+const handedOn = new StoredValue("webmcp:unheard");
+
+export function receiveUnheardAnswer() {
+  const stored = handedOn.read();
+  if (stored) handedOn.write(null);
+  if (stored?.landing === location.href) unheard.set(stored.key, stored.kept);
+}
+
+/**
+ * Make a call, unless the same one is under way or its answer is still owed.
+ * @param {Tool} tool
+ * @param {Json} input
+ * @param {AbortSignal | undefined} signal
+ * @param {() => Promise<Reply>} start
+ * @returns {Promise<Reply>}
+ */
+export async function callOnce(tool, input, signal, start) {
+  const key = keyFor("", tool.name, input);
+  if (unheard.has(key)) return (await takeUnheard(key)) ?? callOnce(tool, input, signal, start);
+
+  const place = `${key} ${location.pathname}${location.search}`;
+  const joined = attempts.get(place);
+  const attempt = joined ?? { reply: start().finally(() => attempts.delete(place)), signal };
+  attempts.set(place, attempt);
+  const reply = await attempt.reply;
+  // The first caller may have withdrawn, while this one still wants the call.
+  if (joined?.signal?.aborted && reply.status === "cancelled") return callOnce(tool, input, signal, start);
+  if (tool.effect === "read_only") return reply;
+  return { ...reply, ...(joined && { repeated: true }), ...keeping(key, attempt, reply) };
+}
+
+/**
+ * Return what keeps a write's answer if no caller hears it.
+ * @param {string} key
+ * @param {Attempt} attempt
+ * @param {Reply} reply
+ * @returns {Pick<Reply, "_onHeard" | "_onUnheard">}
+ */
+function keeping(key, attempt, reply) {
+  const { callId, exit } = reply._page ?? {};
+  // What a script gives to `respondWith` need not have a status.
+  if (!(callId || isSuccess(reply) || reply.status === undefined)) return {};
+  return {
+    _onHeard(answer) {
+      attempt.wasHeard = true;
+      if (unheard.delete(key)) handedOn.write(null);
+      reply._onHeard?.(answer);
+    },
+    _onUnheard(answer) {
+      if (attempt.wasHeard) return;
+      const kept = { answer, callId, user: pageUser(), saved: Date.now() };
+      unheard.set(key, kept);
+      if (exit?.url) handedOn.write({ landing: exit.url.href, key, kept });
+    },
+  };
+}
+
+/**
+ * Return the answer that is kept for a call, unless it is old or another user's, and forget it.
+ * @param {string} key
+ * @returns {Promise<Reply | undefined>}
+ */
+async function takeUnheard(key) {
+  const kept = unheard.get(key);
+  unheard.delete(key);
+  handedOn.write(null);
+  if (kept?.user !== pageUser() || Date.now() - kept.saved > MILLISECONDS_UNHEARD) return undefined;
+  if (kept.callId) (await load("writes"))?.releaseCallId(kept.callId);
+  return { ...kept.answer, repeated: true };
+}
