@@ -43,7 +43,8 @@ def _check_size(visit: Visit) -> Iterator[Finding]:
         if (amount := amounts[limit["unit"]]) > limit["warned_above"]:
             yield about(
                 f"The page registers {amount:,} {limit['unit']}. {limit['consequence']}",
-                "Keep each tool to the pages that need it, with a blueprint's scope or 'when='.",
+                "Keep each tool to the pages that need it, with a blueprint's scope or 'when=', and"
+                " annotate fewer forms.",
                 "warning",
             )
 

@@ -1,5 +1,7 @@
 """Agents that stop waiting without a word, and agents that call again while the page is leaving."""
 
+from unittest.mock import ANY
+
 import pytest
 from flask import abort, redirect, request
 from playwright.sync_api import expect
@@ -190,6 +192,7 @@ def test_a_late_submission_is_the_answer_of_the_next_call(notes, page, agent):
     again = agent.call("note", HELLO)
     assert (again["repeated"], again["input"]["author"]) == (True, "Me")
     assert (again["messages"], page.input_value("#text")) == (["Noted."], "")
+    assert "earlier try, at /manual. Nothing was sent now." in again["message"]
     assert "Noted" not in page.evaluate("JSON.stringify(sessionStorage)")
 
     started = agent.start("note", HELLO | {"author": "Me"})
@@ -204,7 +207,7 @@ def test_a_late_submission_that_the_pages_script_answers(notes, page, agent):
     }, null""")
     page.click("button")
     agent.finish(notes.started)
-    assert agent.call("note", HELLO) == {"number": 1, "repeated": True}
+    assert agent.call("note", HELLO) == {"number": 1, "repeated": True, "message": ANY}
 
 
 def test_a_late_submissions_answer_does_not_go_to_another_user(notes, page, agent):
@@ -283,3 +286,20 @@ def test_the_person_may_go_elsewhere_first_and_come_back(moving, page, agent):
     page.wait_for_timeout(1800)
     assert page.evaluate("location.pathname") == "/start"
     assert "navigating" not in agent.call("go")
+
+
+@pytest.mark.parametrize("is_first", [True, False], ids=["before", "after"])
+def test_a_form_that_waits_is_answered_before_the_page_leaves(
+    tmp_path, serve, page, agent, is_first
+):
+    app = forms_app.create_app(tmp_path)
+    tool(app, effect="read_only", name="go", description="Go.")(lambda: Result(1, navigate="/auto"))
+    page.goto(serve(app) + "/manual")
+    if not is_first:
+        agent.call("go")
+    started = agent.start("note", HELLO)
+    if is_first:
+        page.wait_for_selector("form[data-webmcp-filled]")
+        agent.call("go")
+    answer = agent.finish(started)
+    assert (answer["status"], answer["navigating"], app.received) == ("cancelled", "/auto", [])

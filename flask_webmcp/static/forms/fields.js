@@ -143,9 +143,15 @@ function change(control, properties) {
 }
 
 /**
+ * Return each field's present value, by name.
+ * @param {HTMLFormElement} form
+ */
+export const valuesOf = (form) => new Map([...fieldsOf(form)].map(([name, field]) => [name, read(field)]));
+
+/**
  * Return the form's present value as text, to tell whether it has changed.
  * @param {HTMLFormElement} form
  */
 export function snapshotOf(form) {
-  return JSON.stringify([...fieldsOf(form)].map(([name, field]) => [name, read(field)]));
+  return JSON.stringify([...valuesOf(form)]);
 }

@@ -1,7 +1,7 @@
 // Writes an agent's input into a form, and can take it out again.
 
 import { brokenConstraints } from "./constraints.js";
-import { areEqual, choicesOf, fieldsOf, read, write } from "./fields.js";
+import { areEqual, choicesOf, fieldsOf, read, valuesOf, write } from "./fields.js";
 import { leftoversOf, setLeftovers } from "./leftovers.js";
 import { Refusal, textsFor } from "./values.js";
 
@@ -22,10 +22,11 @@ export class Filling {
   /** @type {Map<string, unknown>} */
   #input = new Map();
   #earlierLeftovers;
-  /** Each field that this call set, with its value from before. @type {Map<string, string[]>} */
-  #before = new Map();
-  /** The same fields, with their values when the filling was done. @type {Map<string, string[]>} */
+  /** Each field's value from before. A script may change any in answer to another. @type {Map<string, string[]>} */
+  #before;
+  /** Each field's value when the filling was done. @type {Map<string, string[]>} */
   #after = new Map();
+  #hasChangedAChoice = false;
 
   /**
    * Fill the form in.
@@ -35,6 +36,7 @@ export class Filling {
   constructor(form, input) {
     this.#form = form;
     this.#earlierLeftovers = leftoversOf(form);
+    this.#before = valuesOf(form);
     for (const [name, value] of Object.entries(input)) {
       if (value !== null && value !== undefined) this.#input.set(name, value);
     }
@@ -43,11 +45,7 @@ export class Filling {
       const leftover = this.#earlierLeftovers.get(name);
       if (leftover && !this.#input.has(name)) this.#write(name, field, leftover.original);
     }
-    for (let pass = 0; pass < MAX_PASSES; pass++) {
-      if (!this.#writeInput()) break;
-    }
-    this.#recordValues();
-    this.#findFaults();
+    this.writeAgain();
   }
 
   /** The names of the fields that the agent gave. */
@@ -55,14 +53,43 @@ export class Filling {
     return new Set(this.#input.keys());
   }
 
-  /** Put back what the fields held before, except in those that the person has edited since. */
-  undo() {
+  /** Whether a choice has changed, and the page may yet be fetching a field or an option that the input needs. */
+  get mayBeAheadOfPage() {
     const fields = fieldsOf(this.#form);
-    for (const [name, before] of [...this.#before].toReversed()) {
-      const field = fields.get(name);
-      if (field && areEqual(read(field), this.#after.get(name) ?? [])) write(field, before);
+    const couldAppear = (/** @type {Field | undefined} */ field) => !field || field[0].options;
+    return this.#hasChangedAChoice && [...this.faults.keys()].some((name) => this.#input.has(name) && couldAppear(fields.get(name)));
+  }
+
+  /** Write the input into the form as it is now, and find its faults. */
+  writeAgain() {
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      if (!this.#writeInput()) break;
+    }
+    this.#recordValues();
+    this.#findFaults();
+  }
+
+  /**
+   * Put back what the fields held before, except in those that the person has edited since.
+   * @returns {() => boolean} Puts back those whose options have come back since, and says whether all have.
+   */
+  undo() {
+    const untouched = [...valuesOf(this.#form)].filter(([name, texts]) => areEqual(texts, this.#after.get(name) ?? []));
+    const names = new Set(untouched.map(([name]) => name));
+    const putBack = () => {
+      const fields = [...fieldsOf(this.#form)].flatMap(([name, field]) => {
+        const texts = names.has(name) && this.#before.get(name);
+        return texts ? [{ field, texts }] : [];
+      });
+      for (const { field, texts } of fields) write(field, texts);
+      return fields.every(({ field, texts }) => !field[0].options || areEqual(read(field), texts));
+    };
+    // One field's old value may bring back another's options, wherever the two stand.
+    for (let pass = 0; pass < MAX_PASSES; pass++) {
+      if (putBack()) break;
     }
     setLeftovers(this.#form, this.#earlierLeftovers);
+    return putBack;
   }
 
   /** Write every value that its field can take, and return whether any field changed. */
@@ -91,18 +118,18 @@ export class Filling {
     const before = read(field);
     if (!this.#before.has(name)) this.#before.set(name, before);
     write(field, texts);
-    return !areEqual(read(field), before);
+    const hasChanged = !areEqual(read(field), before);
+    this.#hasChangedAChoice ||= hasChanged && choicesOf(field) !== null;
+    return hasChanged;
   }
 
   #recordValues() {
     /** @type {import("./leftovers.js").Leftovers} */
     const leftovers = new Map();
-    for (const [name, field] of fieldsOf(this.#form)) {
-      const before = this.#before.get(name);
-      if (!before) continue;
-      this.#after.set(name, read(field));
-      const original = this.#earlierLeftovers.get(name)?.original ?? before;
-      if (this.#input.has(name)) leftovers.set(name, { left: read(field), original });
+    this.#after = valuesOf(this.#form);
+    for (const [name, left] of this.#after) {
+      const original = this.#earlierLeftovers.get(name)?.original ?? this.#before.get(name);
+      if (original && this.#input.has(name)) leftovers.set(name, { left, original });
     }
     setLeftovers(this.#form, leftovers);
   }

@@ -1,6 +1,6 @@
 // One call of a form's tool. Its stage decides what happens when something tries to submit the form.
 
-import { cancelled, failure, toolNameOf, unshadowed } from "../runtime.js";
+import { cancelled, failure, isLeaving, toolNameOf, unshadowed } from "../runtime.js";
 import { markAsFilled } from "./feedback.js";
 import { snapshotOf } from "./fields.js";
 import { Filling } from "./filling.js";
@@ -9,6 +9,7 @@ import { Handover, notSeenSent, sentByPage } from "./handover.js";
 import { expectEchoAt, removeUnreadableLeftovers } from "./leftovers.js";
 import { keptFieldsOf, requestFor } from "./request.js";
 import { isInDoubt, send } from "./sending.js";
+import { tryUntil } from "./settling.js";
 
 /**
  * A call goes through these stages in order, and may skip some.
@@ -22,10 +23,16 @@ import { isInDoubt, send } from "./sending.js";
 
 /** How long a script that has stopped a submission is given to submit the form after all. */
 const MILLISECONDS_FOR_THE_PAGE = 3000;
+/** How long a script is given to load the options that a value calls for, or to enable the button. */
+const MILLISECONDS_TO_SETTLE = 1500;
 /** How long an answered call still holds back repeats: a late script, or the rest of a double click. */
 const MILLISECONDS_GUARDED = 3000;
 
 const NO_BUTTON = "The form has no submit button and is not sent by itself, so nothing was done. Tell the person.";
+const DISABLED_BUTTON = "The page keeps the form's button disabled for these values, so nothing was sent. Check the page.";
+
+const replacedByPage = () => failure("conflict", "The page replaced the form while it was being filled in. Nothing was sent.");
+const pageLeaves = () => failure("cancelled", "The page is leaving, so the form was not sent.", true);
 
 /** @type {Map<HTMLFormElement, FormCall>} */
 const calls = new Map();
@@ -36,6 +43,11 @@ export const latestCall = (form) => calls.get(form);
 /** Record that the person has clicked or pressed a key, so the next submission may be theirs. */
 export function notePersonActed() {
   for (const call of calls.values()) call.personActed = true;
+}
+
+/** Answer the calls that wait for the person, if the page is about to leave without them. */
+export function withdrawIfLeaving() {
+  if (isLeaving()) for (const call of calls.values()) call.withdraw(pageLeaves());
 }
 
 export class FormCall {
@@ -49,12 +61,12 @@ export class FormCall {
   #signal;
   /** @type {PromiseWithResolvers<Reply>} */
   #outcome = Promise.withResolvers();
+  /** @type {PromiseWithResolvers<void>} */
+  #stageEnd = Promise.withResolvers();
   /** @type {Filling | undefined} */
   #filling;
-  /** The form's values, while a POST of them is on its way. @type {string | undefined} */
+  /** The form's values, while a POST of them or the page that follows is on its way. @type {string | undefined} */
   #posting;
-  /** Whether the form was posted, and the page that follows is on its way. */
-  #leaving = false;
   #timer = 0;
   /** @type {Handover | undefined} */
   #handover;
@@ -78,26 +90,40 @@ export class FormCall {
     return this.#outcome.promise;
   }
 
+  /** Resolves when the call has left its present stage. */
+  get nextStage() {
+    return this.#stageEnd.promise;
+  }
+
   /**
    * Fill the form in, and then submit it or wait for the person to.
    * @param {Json} input
    */
-  fill(input) {
+  async fill(input) {
     const form = this.#form;
-    this.#filling = new Filling(form, input);
-    if (this.#filling.faults.size) {
-      this.#giveUp(invalidInput(this.#filling.faults));
-    } else if (!unshadowed(form).isConnected) {
-      this.#giveUp(failure("conflict", "The page replaced the form while it was being filled in. Nothing was sent."));
-    } else if (hasAutosubmit(form)) {
-      this.beginSubmitting();
-      unshadowed(form).requestSubmit(submitButtonOf(form));
-    } else if (submitButtonsOf(form).length) {
-      this.#waitForPerson();
-      submitButtonOf(form)?.focus();
-    } else {
-      this.#giveUp(failure("failed", NO_BUTTON));
-    }
+    const filling = (this.#filling = new Filling(form, input));
+    const writeAgain = () => {
+      filling.writeAgain();
+      return !filling.mayBeAheadOfPage;
+    };
+    if (filling.mayBeAheadOfPage) await tryUntil(writeAgain, MILLISECONDS_TO_SETTLE);
+    if (filling.faults.size) await this.#refuse(invalidInput(filling.faults));
+    else if (!unshadowed(form).isConnected) this.#giveUp(replacedByPage());
+    else if (hasAutosubmit(form)) await this.#submitForPerson();
+    else if (!submitButtonsOf(form).length) this.#giveUp(failure("failed", NO_BUTTON));
+    else this.#handToPerson();
+  }
+
+  /** The person has pressed the form's button. Its own handler may send the form, with no `submit` event. */
+  notePress() {
+    if (this.stage !== "waiting") return;
+    this.#handover?.stop();
+    this.#handover = new Handover(this.#form, (answer) => {
+      this.#enter("submitting");
+      this.leaveToPage(answer);
+    });
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.#handover?.stop(), MILLISECONDS_FOR_THE_PAGE);
   }
 
   /**
@@ -109,7 +135,7 @@ export class FormCall {
     // Unless the person has acted, it is a script's reaction to the agent's values, such as `onchange`.
     if (this.stage === "filling" || !this.personActed) return "block";
     if (this.stage === "waiting") return "take";
-    return this.#leaving || this.#posting === snapshotOf(this.#form) ? "block" : "ignore";
+    return this.#posting === snapshotOf(this.#form) ? "block" : "ignore";
   }
 
   /** Give the page's handlers their turn. */
@@ -146,8 +172,27 @@ export class FormCall {
   }
 
   /** End the call if it is still waiting for the person. */
-  withdraw() {
-    if (this.stage === "waiting") this.#giveUp(cancelled());
+  withdraw(answer = cancelled()) {
+    if (this.stage === "waiting") this.#giveUp(answer);
+  }
+
+  /** Press the form's button, as the person's Enter would. Its handlers run, and it may be disabled. */
+  async #submitForPerson() {
+    const form = this.#form;
+    const canSubmit = () => !submitButtonsOf(form).length || submitButtonOf(form) !== null;
+    if (!canSubmit()) await tryUntil(canSubmit, MILLISECONDS_TO_SETTLE);
+    if (this.#signal?.aborted) return this.#giveUp(cancelled());
+    if (!canSubmit()) return this.#refuse(failure("forbidden", DISABLED_BUTTON));
+    const button = submitButtonOf(form);
+    this.beginSubmitting();
+    return button ? button.click() : unshadowed(form).requestSubmit();
+  }
+
+  #handToPerson() {
+    this.#waitForPerson();
+    submitButtonOf(this.#form)?.focus();
+    if (this.#signal?.aborted) this.withdraw();
+    withdrawIfLeaving();
   }
 
   #waitForPerson() {
@@ -159,7 +204,7 @@ export class FormCall {
 
   #stopWaitingForPage() {
     const faults = this.#handover?.refusals();
-    if (!faults?.size) this.leaveToPage(notSeenSent());
+    if (!faults?.size) this.leaveToPage(this.#handover?.verdict() ?? notSeenSent());
     else if (hasAutosubmit(this.#form) || !this.#filling) this.#giveUp(invalidInput(faults));
     // The page has shown the person what to mend.
     else this.#waitForPerson();
@@ -181,8 +226,7 @@ export class FormCall {
     else if (this.#filling) request.kept = keptFieldsOf(form, this.#filling.given);
 
     const { reply, landing } = await send(form, request, this.#signal);
-    this.#posting = undefined;
-    this.#leaving = isPost && Boolean(landing);
+    const isUnedited = this.#posting === snapshotOf(form);
     if (calls.get(form) === this) {
       // After a POST that worked, what the server renders in the form is its own data and no echo.
       const echoes = !isPost || reply.status === "invalid_input";
@@ -190,8 +234,22 @@ export class FormCall {
       // The person may have to send the same values again.
       if (!isInDoubt(form)) removeUnreadableLeftovers(form);
     }
+    // Until the next page comes, a second click must not post again what is left of the same values.
+    if (!landing) this.#posting = undefined;
+    else if (isUnedited) this.#posting = snapshotOf(form);
     this.#guard();
     return reply;
+  }
+
+  /**
+   * Give up on the input, once the page has had time to bring back the options that it had.
+   * @param {Reply} answer
+   */
+  async #refuse(answer) {
+    const putBack = this.#filling?.undo();
+    this.#filling = undefined;
+    if (putBack) await tryUntil(putBack, MILLISECONDS_TO_SETTLE);
+    this.#giveUp(answer);
   }
 
   /** @param {Reply} answer Says why nothing was sent. */
@@ -222,6 +280,8 @@ export class FormCall {
     this.#handover?.stop();
     this.#removals?.disconnect();
     this.stage = stage;
+    this.#stageEnd.resolve();
+    this.#stageEnd = Promise.withResolvers();
   }
 }
 

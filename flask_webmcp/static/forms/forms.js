@@ -46,14 +46,15 @@ async function fillInTurn(tool, input, signal, run) {
     if (signal?.aborted) return cancelled();
 
     const earlier = latestCall(form);
-    if (earlier?.stage === "submitting") {
-      // The page's script has yet to read the earlier call's values, so they must stay for now.
-      await earlier.answer;
+    // The page's script has yet to read the earlier call's values, and a form's writes go in turn.
+    const busyStages = ["filling", "submitting", ...(tool.effect === "read_only" ? [] : ["sending"])];
+    if (earlier && busyStages.includes(earlier.stage)) {
+      await earlier.nextStage;
       continue;
     }
-    earlier?.withdraw();
+    earlier?.withdraw(failure("cancelled", "A later call has filled the form in with other values."));
     const formCall = new FormCall(form, run, signal);
-    formCall.fill(input);
+    await formCall.fill(input);
     return formCall.answer;
   }
 }

@@ -3,11 +3,11 @@
 // The server has a record of the write, but gives it only for the same submission. The person may have
 // edited that, and should not have to make it again. So the page keeps the answer itself.
 
-import { isSuccess, load, pageUser, StoredValue } from "../runtime.js";
+import { isSuccess, load, pageUser, StoredValue, withMessage } from "../runtime.js";
 import { keyFor } from "../writes/keys.js";
 
-/** @typedef {{answer: Reply, callId?: string, user: string, saved: number}} Unheard */
-/** @typedef {{reply: Promise<Reply>, signal?: AbortSignal, wasHeard?: boolean}} Attempt */
+/** @typedef {{answer: Reply, callId?: string, page: string, user: string, saved: number}} Unheard */
+/** @typedef {{reply: Promise<Reply>, page: string, signal?: AbortSignal, wasHeard?: boolean}} Attempt */
 
 const MILLISECONDS_UNHEARD = 10 * 60 * 1000;
 
@@ -36,9 +36,10 @@ export async function callOnce(tool, input, signal, start) {
   const key = keyFor("", tool.name, input);
   if (unheard.has(key)) return (await takeUnheard(key)) ?? callOnce(tool, input, signal, start);
 
-  const place = `${key} ${location.pathname}${location.search}`;
+  const page = location.pathname + location.search;
+  const place = `${key} ${page}`;
   const joined = attempts.get(place);
-  const attempt = joined ?? { reply: start().finally(() => attempts.delete(place)), signal };
+  const attempt = joined ?? { reply: start().finally(() => attempts.delete(place)), page, signal };
   attempts.set(place, attempt);
   const reply = await attempt.reply;
   // The first caller may have withdrawn, while this one still wants the call.
@@ -66,7 +67,7 @@ function keeping(key, attempt, reply) {
     },
     _onUnheard(answer) {
       if (attempt.wasHeard) return;
-      const kept = { answer, callId, user: pageUser(), saved: Date.now() };
+      const kept = { answer, callId, page: attempt.page, user: pageUser(), saved: Date.now() };
       unheard.set(key, kept);
       if (exit?.url) handedOn.write({ landing: exit.url.href, key, kept });
     },
@@ -84,5 +85,7 @@ async function takeUnheard(key) {
   handedOn.write(null);
   if (kept?.user !== pageUser() || Date.now() - kept.saved > MILLISECONDS_UNHEARD) return undefined;
   if (kept.callId) (await load("writes"))?.releaseCallId(kept.callId);
-  return { ...kept.answer, repeated: true };
+  // The agent may have heard it after all, and may mean this page's form, which can be another record's.
+  const note = `This is the answer of an earlier try, at ${kept.page}. Nothing was sent now. To send the form that is here, call again.`;
+  return withMessage({ ...kept.answer, repeated: true }, note);
 }

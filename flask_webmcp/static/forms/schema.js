@@ -15,8 +15,9 @@ const CHANGING_NOTE = "It depends on the other values.";
 
 export class Schema {
   /**
-   * Each parameter that the form has had: as it last was, its rules now as JSON, and how often they changed.
-   * @type {Map<string, {parameter: Parameter, rules: string, changes: number}>}
+   * Each parameter that the form has had: as it last was, its rules now as JSON, and how often they and
+   * its description have changed.
+   * @type {Map<string, {parameter: Parameter, rules: string, changes: number, rewordings: number}>}
    */
   #history = new Map();
 
@@ -50,7 +51,10 @@ export class Schema {
     if (!parameter) return;
     const rules = JSON.stringify([present?.values, present?.required]);
     const changes = earlier ? earlier.changes + Number(rules !== earlier.rules) : 0;
-    this.#history.set(name, { parameter, rules, changes });
+    const rewordings = earlier ? earlier.rewordings + Number(parameter.description !== earlier.parameter.description) : 0;
+    // A label may hold a count of the characters that are left.
+    const { description } = earlier && rewordings > MAX_CHANGES_FOLLOWED ? earlier.parameter : parameter;
+    this.#history.set(name, { parameter: { ...parameter, description }, rules, changes, rewordings });
   }
 }
 

@@ -2,8 +2,8 @@
 //
 // A form that no agent has filled in has no call, and is left alone.
 
-import { failure, track } from "../runtime.js";
-import { FormCall, latestCall, notePersonActed } from "./form-call.js";
+import { failure, safeDocument, track, unshadowed } from "../runtime.js";
+import { FormCall, latestCall, notePersonActed, withdrawIfLeaving } from "./form-call.js";
 import { inputOf, toolOf } from "./request.js";
 import { isInDoubt } from "./sending.js";
 
@@ -111,10 +111,19 @@ function onReset(event) {
   if (call) afterHandlers(event, () => event.defaultPrevented || call.withdraw());
 }
 
+/** @param {Event} event */
+function onClick({ isTrusted, target }) {
+  const pressed = isTrusted && target instanceof Element ? unshadowed(target).closest("button, input") : null;
+  const button = /** @type {import("./form.js").Button | null} */ (pressed);
+  if (button?.form && ["submit", "image"].includes(button.type)) latestCall(button.form)?.notePress();
+}
+
 export function watchSubmissions() {
   wrapSubmitMethod();
   addEventListener("submit", onSubmit, true);
   addEventListener("reset", onReset, true);
+  addEventListener("click", onClick, true);
+  safeDocument.addEventListener("webmcp:result", withdrawIfLeaving);
   for (const type of ["click", "keydown", "pointerdown"]) {
     addEventListener(type, (event) => event.isTrusted && notePersonActed(), true);
   }

@@ -336,3 +336,13 @@ def test_the_answer_names_what_the_person_has_typed_into_a_search(visit, call, p
     visit("/search")
     page.fill("[name=tag]", "red")
     assert 'already had tag = "red", which' in call("search", {"q": "b"})["message"]
+
+
+@pytest.mark.parametrize(("typed", "texts"), [("hello", ["hello"]), ("mine", ["hello", "mine"])])
+def test_the_person_submits_while_the_page_waits_to_leave(app, visit, agent, page, typed, texts):
+    visit("/auto")
+    agent.call("note", {"text": "hello"})
+    page.fill("#text", typed)
+    page.click("button")
+    page.wait_for_url("**/auto?done")
+    assert [note["text"] for note in app.received] == texts

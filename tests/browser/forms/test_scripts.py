@@ -282,3 +282,63 @@ def test_a_reset_that_the_page_prevents_leaves_the_call_waiting(show, agent, pag
     page.locator("form[data-webmcp-filled]").evaluate("(form) => form.reset()")
     page.click("button")
     assert agent.finish(started)["data"] == ADA
+
+
+@pytest.mark.parametrize(
+    ("button", "status", "received"),
+    [
+        ("onclick=\"form.copy.value = 'b'\"", "ok", [{"name": ["Ada"], "copy": ["b"]}]),
+        ('onclick="return false"', "unknown_outcome", []),
+        ("disabled", "forbidden", []),
+        ("disabled id=later", "ok", [{"name": ["Ada"], "copy": [""]}]),
+    ],
+    ids=["copies a value", "stops it", "disabled", "enabled later"],
+)
+@pytest.mark.parametrize("kind", ["native"])
+def test_autosubmit_presses_the_button(app, show, agent, button, status, received):
+    enable = "setTimeout(() => window.later?.removeAttribute('disabled'), 200)"
+    show(f'<input name=name oninput="{enable}"><input type=hidden name=copy><button {button}>')
+    assert (agent.call("order", {"name": "Ada"})["status"], app.received) == (status, received)
+
+
+@pytest.mark.parametrize("attributes", ["toolautosubmit", ""])
+@pytest.mark.parametrize("package", ["htmx2", "htmx.org"])
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_button_that_htmx_sends(app, show, agent, page, package, attributes):
+    script = f'<script src="/npm/{package}/dist/htmx.js"></script>'
+    show(
+        "<input name=name><button hx-post=/order>Send</button>", f"action=/no {attributes}", script
+    )
+    started = agent.start("order", {"name": "Ada"})
+    if not attributes:
+        page.click("form[data-webmcp-filled] button")
+    assert (agent.finish(started)["status"], app.received) == ("submitted", [ADA])
+
+
+@pytest.mark.parametrize(
+    ("then", "status"),
+    [("this.submit()", "ok"), ("this.word.setCustomValidity('Taken.')", "invalid_input")],
+)
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_script_that_asks_the_server_first(app, show, agent, then, status):
+    check = "fetch('/login?' + new URLSearchParams(new FormData(this)))"
+    handler = f"event.preventDefault(); {check}.then(() => setTimeout(() => {then}, 100))"
+    show("<input name=word>", f'toolautosubmit onsubmit="{handler}"')
+    assert agent.call("order", {"word": "a"})["status"] == status
+    assert len(app.received) == (status == "ok")
+
+
+@pytest.mark.parametrize("delay", [None, 200], ids=["at once", "after a request"])
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_dependent_select_is_waited_for_and_put_back(app, show, agent, page, delay):
+    cities = "(value === 'fr' ? ['Paris', 'Lyon'] : ['Berlin', 'Bonn'])"
+    refill = f"form.city.replaceChildren(...{cities}.map((name) => new Option(name)))"
+    refill = f"setTimeout(() => {refill}, {delay})" if delay else refill
+    show(f"""<select name=city><option>Berlin<option>Bonn</select>
+        <select name=country onchange="{refill}"><option>de<option>fr</select>""")
+    page.select_option("[name=city]", "Bonn")
+    refused = agent.call("order", {"country": "fr", "city": "Rome"})
+    assert refused["fields"] == {"city": "Give one of: 'Paris', 'Lyon'."}
+    assert [page.input_value(f"[name={name}]") for name in ("country", "city")] == ["de", "Bonn"]
+    assert agent.call("order", {"country": "fr", "city": "Lyon"})["status"] == "ok"
+    assert app.received == [{"city": ["Lyon"], "country": ["fr"]}]

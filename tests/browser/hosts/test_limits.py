@@ -171,3 +171,16 @@ def test_a_browser_that_refuses_to_wait(app, serve, page, agent, errors):
     with page.expect_navigation():
         assert agent.call("find", {"leave_for": "/?next"})["status"] == "ok"
     assert errors == []
+
+
+@CHATGPT
+def test_a_label_that_counts_characters(app, serve, page, agent):
+    count = "left.textContent = 99 - value.length"
+    add_page(
+        app, "/", FORM % f'<label>Text <b id=left></b><input name=a oninput="{count}"></label>'
+    )
+    page.goto(serve(app))
+    page.wait_for_load_state("networkidle")
+    for _ in range(20):
+        page.press("input", "x")
+        assert set(agent.tools()) == {"find", "order"}
