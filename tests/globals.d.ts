@@ -39,6 +39,11 @@ interface Document {
   modelContext?: Json;
 }
 
+interface SubmitEvent {
+  agentInvoked?: boolean;
+  respondWith?(answer: unknown): void;
+}
+
 interface Navigator {
   modelContext?: Json;
 }

@@ -13,7 +13,6 @@ import { movePage, reloadForUser } from "./page.js";
  * @property {string} name
  * @property {Effect} effect
  * @property {boolean} stale A newer read or the person's edit has overtaken it, so it leaves the page alone.
- * @property {boolean} waitsForPerson It is a filled form, which does not keep the page from leaving.
  * @property {Promise<void>} finished
  */
 
@@ -43,7 +42,7 @@ export function watchEdits() {
  * @param {AbortSignal} [signal]
  * @returns {Promise<Reply>}
  */
-export async function track({ name, effect, form }, input, start, signal) {
+export async function track({ name, effect }, input, start, signal) {
   emit("call", { name, input });
   if (effect === "read_only") {
     for (const earlier of runsOf(name)) earlier.stale = true;
@@ -51,13 +50,12 @@ export async function track({ name, effect, form }, input, start, signal) {
   /** @type {PromiseWithResolvers<void>} */
   const { promise: finished, resolve: finish } = Promise.withResolvers();
   /** @type {Run} */
-  const run = { name, effect, stale: false, waitsForPerson: Boolean(form), finished };
+  const run = { name, effect, stale: false, finished };
   running.add(run);
-  const releasePage = holdPage(() => !run.waitsForPerson);
+  const releasePage = holdPage();
 
   try {
     const { _page: page = {}, _onHeard, _onUnheard, ...result } = await start(run);
-    run.waitsForPerson = false;
     const isRead = run.effect === "read_only";
     if (run.stale) result.stale = true;
     else if (!(isRead && signal?.aborted)) await movePage(page);

@@ -100,6 +100,16 @@ export class FormCall {
    * @param {Json} input
    */
   async fill(input) {
+    try {
+      await this.#fill(input);
+    } finally {
+      // If that has thrown, the form's next call must not wait for this one.
+      if (this.stage === "filling") this.#guard();
+    }
+  }
+
+  /** @param {Json} input */
+  async #fill(input) {
     const form = this.#form;
     const filling = (this.#filling = new Filling(form, input));
     const writeAgain = () => {
@@ -153,7 +163,7 @@ export class FormCall {
   submit(button) {
     if (this.stage !== "submitting") return this.stage === "sending";
     const request = requestFor(this.#form, button);
-    if (request) this.#outcome.resolve(this.#send(request));
+    if (request) this.#outcome.resolve(this.#send(request).finally(() => this.#guard()));
     else this.leaveToPage(sentByPage());
     return request !== null;
   }
@@ -192,7 +202,6 @@ export class FormCall {
     this.#waitForPerson();
     submitButtonOf(this.#form)?.focus();
     if (this.#signal?.aborted) this.withdraw();
-    withdrawIfLeaving();
   }
 
   #waitForPerson() {
@@ -200,6 +209,7 @@ export class FormCall {
     this.#enter("waiting");
     this.#removals = new MutationObserver(() => formNamed(name) === this.#form || this.withdraw());
     this.#removals.observe(document, { attributeFilter: ["toolname", "tooldescription"], childList: true, subtree: true });
+    withdrawIfLeaving();
   }
 
   #stopWaitingForPage() {
@@ -237,7 +247,6 @@ export class FormCall {
     // Until the next page comes, a second click must not post again what is left of the same values.
     if (!landing) this.#posting = undefined;
     else if (isUnedited) this.#posting = snapshotOf(form);
-    this.#guard();
     return reply;
   }
 
@@ -274,8 +283,7 @@ export class FormCall {
   #enter(stage) {
     if (this.stage === "waiting" || stage === "waiting") markAsFilled(this.#form, stage === "waiting");
     // Edits until now were the agent's own or the person's review, so they do not outdate the result.
-    if (stage === "submitting") Object.assign(this.#run, { stale: false, waitsForPerson: false });
-    if (stage === "waiting") this.#run.waitsForPerson = true;
+    if (stage === "submitting") this.#run.stale = false;
     clearTimeout(this.#timer);
     this.#handover?.stop();
     this.#removals?.disconnect();

@@ -5,7 +5,7 @@
 
 import { failure, safeDocument, unshadowed } from "../runtime.js";
 import { faultsOf } from "./constraints.js";
-import { controlsOf } from "./fields.js";
+import { controlsOf, snapshotOf } from "./fields.js";
 import { settingOf, submitButtonsOf } from "./form.js";
 
 const NO_RESULT = "The page took the form over, and reported no result. Check the page.";
@@ -24,6 +24,7 @@ export const notSeenSent = () => failure("unknown_outcome", NOTHING_SEEN);
 
 export class Handover {
   #form;
+  #submitted;
   #began = performance.now();
   #listening = new AbortController();
   #requests;
@@ -40,6 +41,7 @@ export class Handover {
    */
   constructor(form, onSent) {
     this.#form = form;
+    this.#submitted = snapshotOf(form);
     const targets = targetsOf(form);
     const options = { capture: true, signal: this.#listening.signal };
     addEventListener("formdata", ({ target }) => (this.#hasRead ||= target === form), options);
@@ -63,7 +65,8 @@ export class Handover {
   refusals() {
     const controls = controlsOf(this.#form);
     const hasRefused = this.#hasFoundFault || controls.some((control) => control.validity?.customError);
-    return faultsOf(hasRefused ? controls : []);
+    // A script that has sent the form may empty it, and the faults are then not those of the input.
+    return faultsOf(hasRefused && snapshotOf(this.#form) === this.#submitted ? controls : []);
   }
 
   /**

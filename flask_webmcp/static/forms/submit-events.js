@@ -3,6 +3,7 @@
 // A form that no agent has filled in has no call, and is left alone.
 
 import { failure, safeDocument, track, unshadowed } from "../runtime.js";
+import { hasAutosubmit } from "./form.js";
 import { FormCall, latestCall, notePersonActed, withdrawIfLeaving } from "./form-call.js";
 import { inputOf, toolOf } from "./request.js";
 import { isInDoubt } from "./sending.js";
@@ -25,7 +26,7 @@ function takeSubmission(form) {
  * @param {HTMLFormElement} form
  */
 function beginResend(form) {
-  track({ ...toolOf(form, null), form: { autosubmit: false } }, inputOf(form), async (run) => {
+  track(toolOf(form, null), inputOf(form), async (run) => {
     const call = new FormCall(form, run);
     call.beginSubmitting();
     // The id is not released, because the agent has still not heard the outcome and may try again.
@@ -40,11 +41,14 @@ function beginResend(form) {
  */
 function onSubmit(event) {
   if (!(event.target instanceof HTMLFormElement)) return;
-  const call = takeSubmission(event.target);
+  // In the instant before we reclaim a name, a call may reach Chromium's own tool, which would answer `null`.
+  const isChromiumsCall = event.agentInvoked && hasAutosubmit(event.target);
+  const call = isChromiumsCall ? "block" : takeSubmission(event.target);
   if (call === "ignore") return;
   if (call === "block") {
     event.preventDefault();
     event.stopImmediatePropagation();
+    if (isChromiumsCall) event.respondWith?.(failure("unavailable", "The form was changing, so nothing was sent. Call again.", true));
     return;
   }
 

@@ -159,3 +159,18 @@ def test_the_page_describes_a_form_as_the_server_does(app, serve, page):
         actual, expected = page.evaluate(script, json.dumps(entries))
         different += [(markup, actual, expected)] if actual != expected else []
     assert (different, parameters > 400) == ([], True)
+
+
+@NATIVE
+def test_a_call_that_reaches_chromiums_tool_in_between_sends_nothing(app, show, page):
+    show("<input name=a>")
+    answer = page.evaluate("""async () => {
+        const context = document.modelContext;
+        const list = context.getTools.bind(context);
+        // The runtime cannot see that it has lost the name.
+        context.getTools = () => new Promise(() => {});
+        document.forms[0].setAttribute("tooltitle", "New");
+        await new Promise((resolve) => setTimeout(resolve, 100));
+        return context.executeTool((await list())[0], {a: "1"});
+    }""")
+    assert (json.loads(answer)["status"], app.received) == ("unavailable", [])

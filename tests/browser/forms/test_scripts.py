@@ -240,11 +240,12 @@ REFUSES = """this.word.setCustomValidity(this.word.value === 'no' ? 'Not that wo
         (REFUSES, "invalid_input"),
         ("if (new FormData(this).get('word') === 'no') event.preventDefault()", "unknown_outcome"),
         ("fetch('/login'); return false", "unknown_outcome"),
+        ("this.reset(); this.checkValidity(); return false", "unknown_outcome"),
     ],
-    ids=["by the browser's check", "by its own", "beside another request"],
+    ids=["by the browser's check", "by its own", "beside another request", "emptied"],
 )
 def test_the_pages_own_validation_stops_the_form(app, show, agent, handler, status):
-    show("<input name=word>", f'toolautosubmit novalidate onsubmit="{handler}"')
+    show("<input name=word required>", f'toolautosubmit novalidate onsubmit="{handler}"')
     answer = agent.call("order", {"word": "no"})
     assert (answer["status"], app.received) == (status, [])
     assert answer.get("fields") == ({"word": "Not that word."} if handler == REFUSES else None)
