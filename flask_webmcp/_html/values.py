@@ -48,7 +48,7 @@ def submitted(values: Values, button: Control | None) -> Iterator[tuple[str, str
         name = control.get("name")
         if control is button and control.kind == "image":
             yield from ((f"{name}.{axis}" if name else axis, "0") for axis in "xy")
-        elif control.disabled or not name:
+        elif not name or (control.disabled and control is not button):
             continue
         elif control is button:
             is_labelled_by_browser = control.element.name == "input"

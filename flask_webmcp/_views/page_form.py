@@ -39,6 +39,10 @@ class Submission(NamedTuple):
     url: str
     by_htmx: bool
 
+    @property
+    def is_disabled(self) -> bool:
+        return self.button is not None and self.button.disabled
+
 
 class FormPage:
     """The page at ``url``, which is absolute."""
@@ -76,8 +80,7 @@ class FormPage:
 
     def _ways_to(self, url: str, form: Form) -> Iterator[Submission]:
         buttons = [control for control in form.controls if control.kind in ("submit", "image")]
-        enabled = [button for button in buttons if not button.disabled]
-        for button in enabled if buttons else [None]:
+        for button in buttons if buttons else [None]:
             htmx_target = htmx.target_of([form.element, *([button.element] if button else [])])
             by_htmx = htmx_target is not None
             if not by_htmx and setting(form, button, "method").lower() != "post":
@@ -122,9 +125,12 @@ def _best_of(forms: list[Form], shape: Shape, entries: list[Entry]) -> list[Form
 
 
 def _pressed(ways: list[Submission], wanted: str | None) -> list[Submission]:
-    """The way that ``button=`` names, or the only one. A form has none if it lacks that button."""
+    """The way that ``button=`` names, or the only one. A form has none if it lacks that button.
+
+    A disabled button is counted too, so that Delete is not pressed for want of Save.
+    """
     distinct = {}
-    for way in ways:
+    for way in sorted(ways, key=lambda way: not way.is_disabled):
         button = way.button
         words = (button.get("name"), button.get("value"), button.caption) if button else ("",) * 3
         name, value, _ = words
@@ -135,7 +141,7 @@ def _pressed(ways: list[Submission], wanted: str | None) -> list[Submission]:
     if len(distinct) > 1:
         buttons = [w.button.get("name") or w.button.caption for w in distinct.values() if w.button]
         raise Unusable(f"has the buttons {buttons}. Name one, or its value, with 'button='")
-    return list(distinct.values())
+    return [way for way in distinct.values() if not way.is_disabled]
 
 
 def _is_script(tag: Tag) -> bool:

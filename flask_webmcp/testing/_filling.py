@@ -56,8 +56,8 @@ def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest
     """
     form = find_form(html, name)
     assert form is not None
-    buttons = [each for each in form.controls if each.kind in ("submit", "image")]
-    button = next((each for each in buttons if not each.disabled), None)
+    # If the first is disabled, the page's script is taken to enable it.
+    button = next((each for each in form.controls if each.kind in ("submit", "image")), None)
     given = {key: value for key, value in input.items() if value is not None}
 
     values, faults = _fill(form, given)
@@ -66,7 +66,7 @@ def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest
         faults.setdefault(key, message)
     if faults:
         raise Rejected(faults)
-    if not (buttons or form.autosubmit):
+    if button is None and not form.autosubmit:
         raise Unsendable(
             "The form has no submit button and is not sent by itself, so nothing was done. Tell"
             " the person."

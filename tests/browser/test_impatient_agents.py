@@ -210,6 +210,31 @@ def test_a_late_submission_that_the_pages_script_answers(notes, page, agent):
     assert agent.call("note", HELLO) == {"number": 1, "repeated": True, "message": ANY}
 
 
+@pytest.mark.parametrize("then", ["", "location.reload()"], ids=["stays", "reloads"])
+@pytest.mark.parametrize("method", ["get", "post"])
+def test_a_late_submission_that_the_pages_script_sends(tmp_path, serve, page, agent, method, then):
+    app = forms_app.create_app(tmp_path)
+    send = f"fetch('/order', {{method: 'POST'}}).then(() => {{ {then} }})"
+    script = f"""<script>
+        document.forms[0].method = '{method}';
+        document.forms[0].onsubmit = (event) => {{ event.preventDefault(); {send} }};
+    </script>"""
+    app.order = {"controls": f"<input name=text><button>Send</button>{script}", "attributes": ""}
+    page.goto(serve(app) + "/order")
+    started = agent.start("order", HELLO)
+    page.wait_for_selector("form[data-webmcp-filled]")
+    # Playwright's clock would also move the times by which the script's request is seen.
+    page.evaluate("{ const { now } = Date; Date.now = () => now() + 32000 } null")
+    if then:
+        with page.expect_navigation():
+            page.click("button")
+    else:
+        page.click("button")
+        agent.finish(started)
+    again = agent.call("order", HELLO)
+    assert (again["status"], again["repeated"], len(app.received)) == ("submitted", True, 1)
+
+
 def test_a_late_submissions_answer_does_not_go_to_another_user(notes, page, agent):
     page.fill("#text", "quiet")
     page.click("button")
@@ -303,3 +328,19 @@ def test_a_form_that_waits_is_answered_before_the_page_leaves(
         agent.call("go")
     answer = agent.finish(started)
     assert (answer["status"], answer["navigating"], app.received) == ("cancelled", "/auto", [])
+
+
+def test_a_click_just_after_the_form_was_emptied_for_a_move_sends_nothing(
+    tmp_path, serve, page, agent
+):
+    app = forms_app.create_app(tmp_path)
+    app.order = {"controls": "<input name=text><button>Send</button>", "attributes": ""}
+    tool(app, effect="read_only", name="go", description="Go.")(lambda: Result(1, navigate="/auto"))
+    page.goto(serve(app) + "/order")
+    agent.start("order", HELLO)
+    page.wait_for_selector("form[data-webmcp-filled]")
+    button = page.locator("button").bounding_box()
+    agent.call("go")
+    page.mouse.click(button["x"] + 5, button["y"] + 5)
+    page.wait_for_url("**/auto")
+    assert app.received == []

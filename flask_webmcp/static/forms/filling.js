@@ -26,7 +26,10 @@ export class Filling {
   #before;
   /** Each field's value when the filling was done. @type {Map<string, string[]>} */
   #after = new Map();
+  /** The options that were selected then. @type {Map<string, HTMLOptionElement[]>} */
+  #chosen = new Map();
   #hasChangedAChoice = false;
+  #restorations = 0;
 
   /**
    * Fill the form in.
@@ -67,6 +70,19 @@ export class Filling {
     }
     this.#recordValues();
     this.#findFaults();
+  }
+
+  /** Write the input again if new options have replaced the agent's choice, and return whether they had. */
+  restoreChoices() {
+    const changed = [...valuesOf(this.#form)].filter(([name, texts]) => !areEqual(texts, this.#after.get(name) ?? texts));
+    const names = changed.map(([name]) => name);
+    const hasLostOption = (/** @type {string} */ name) => this.#chosen.get(name)?.some((option) => !option.isConnected);
+    // Any other change is someone's edit, and stands.
+    const isLoss = names.some((name) => this.#input.has(name)) && names.every(hasLostOption);
+    if (!isLoss || ++this.#restorations > MAX_PASSES) return false;
+    this.#hasChangedAChoice = true;
+    this.writeAgain();
+    return true;
   }
 
   /**
@@ -127,6 +143,9 @@ export class Filling {
     /** @type {import("./leftovers.js").Leftovers} */
     const leftovers = new Map();
     this.#after = valuesOf(this.#form);
+    for (const [name, [{ options }]] of fieldsOf(this.#form)) {
+      if (options) this.#chosen.set(name, [...options].filter((option) => option.selected));
+    }
     for (const [name, left] of this.#after) {
       const original = this.#earlierLeftovers.get(name)?.original ?? this.#before.get(name);
       if (original && this.#input.has(name)) leftovers.set(name, { left, original });

@@ -1,10 +1,10 @@
 // One call of a form's tool. Its stage decides what happens when something tries to submit the form.
 
-import { cancelled, failure, isLeaving, toolNameOf, unshadowed } from "../runtime.js";
+import { cancelled, failure, isLeaving, toolNameOf, unshadowed, withMessage } from "../runtime.js";
 import { markAsFilled } from "./feedback.js";
 import { snapshotOf } from "./fields.js";
 import { Filling } from "./filling.js";
-import { formNamed, hasAutosubmit, submitButtonOf, submitButtonsOf } from "./form.js";
+import { captionOf, formNamed, hasAutosubmit, submitButtonOf } from "./form.js";
 import { Handover, notSeenSent, sentByPage } from "./handover.js";
 import { expectEchoAt, removeUnreadableLeftovers } from "./leftovers.js";
 import { keptFieldsOf, requestFor } from "./request.js";
@@ -65,13 +65,15 @@ export class FormCall {
   #stageEnd = Promise.withResolvers();
   /** @type {Filling | undefined} */
   #filling;
-  /** The form's values, while a POST of them or the page that follows is on its way. @type {string | undefined} */
-  #posting;
+  /** The values that a click must not send, as a POST of them or the next page is on its way. @type {string | undefined} */
+  #heldBack;
+  /** What the agent is told of the button that the person chose, unless that was the first. */
+  #buttonNote = "";
   #timer = 0;
   /** @type {Handover | undefined} */
   #handover;
   /** @type {MutationObserver | undefined} */
-  #removals;
+  #changes;
 
   /**
    * @param {HTMLFormElement} form
@@ -87,7 +89,7 @@ export class FormCall {
   }
 
   get answer() {
-    return this.#outcome.promise;
+    return this.#outcome.promise.then((reply) => (this.#buttonNote ? withMessage(reply, this.#buttonNote) : reply));
   }
 
   /** Resolves when the call has left its present stage. */
@@ -101,17 +103,17 @@ export class FormCall {
    */
   async fill(input) {
     try {
-      await this.#fill(input);
+      this.#filling = new Filling(this.#form, input);
+      await this.#finishFilling(this.#filling);
     } finally {
       // If that has thrown, the form's next call must not wait for this one.
       if (this.stage === "filling") this.#guard();
     }
   }
 
-  /** @param {Json} input */
-  async #fill(input) {
+  /** @param {Filling} filling */
+  async #finishFilling(filling) {
     const form = this.#form;
-    const filling = (this.#filling = new Filling(form, input));
     const writeAgain = () => {
       filling.writeAgain();
       return !filling.mayBeAheadOfPage;
@@ -120,13 +122,18 @@ export class FormCall {
     if (filling.faults.size) await this.#refuse(invalidInput(filling.faults));
     else if (!unshadowed(form).isConnected) this.#giveUp(replacedByPage());
     else if (hasAutosubmit(form)) await this.#submitForPerson();
-    else if (!submitButtonsOf(form).length) this.#giveUp(failure("failed", NO_BUTTON));
+    else if (!submitButtonOf(form)) this.#giveUp(failure("failed", NO_BUTTON));
     else this.#handToPerson();
   }
 
-  /** The person has pressed the form's button. Its own handler may send the form, with no `submit` event. */
-  notePress() {
+  /**
+   * The person has pressed a submit button. Its own handler may send the form, with no `submit` event.
+   * @param {import("./form.js").Button} button
+   */
+  notePress(button) {
     if (this.stage !== "waiting") return;
+    const isFirst = button === submitButtonOf(this.#form);
+    this.#buttonNote = isFirst ? "" : `Of the form's buttons, the person pressed ${JSON.stringify(captionOf(button))}.`;
     this.#handover?.stop();
     this.#handover = new Handover(this.#form, (answer) => {
       this.#enter("submitting");
@@ -145,7 +152,7 @@ export class FormCall {
     // Unless the person has acted, it is a script's reaction to the agent's values, such as `onchange`.
     if (this.stage === "filling" || !this.personActed) return "block";
     if (this.stage === "waiting") return "take";
-    return this.#posting === snapshotOf(this.#form) ? "block" : "ignore";
+    return this.#heldBack === snapshotOf(this.#form) ? "block" : "ignore";
   }
 
   /** Give the page's handlers their turn. */
@@ -183,13 +190,16 @@ export class FormCall {
 
   /** End the call if it is still waiting for the person. */
   withdraw(answer = cancelled()) {
-    if (this.stage === "waiting") this.#giveUp(answer);
+    if (this.stage !== "waiting") return;
+    this.#giveUp(answer);
+    // A click that was meant for the agent's values must not send what is left without them.
+    if (isLeaving()) this.#heldBack = snapshotOf(this.#form);
   }
 
   /** Press the form's button, as the person's Enter would. Its handlers run, and it may be disabled. */
   async #submitForPerson() {
     const form = this.#form;
-    const canSubmit = () => !submitButtonsOf(form).length || submitButtonOf(form) !== null;
+    const canSubmit = () => !submitButtonOf(form)?.matches(":disabled");
     if (!canSubmit()) await tryUntil(canSubmit, MILLISECONDS_TO_SETTLE);
     if (this.#signal?.aborted) return this.#giveUp(cancelled());
     if (!canSubmit()) return this.#refuse(failure("forbidden", DISABLED_BUTTON));
@@ -207,9 +217,16 @@ export class FormCall {
   #waitForPerson() {
     const name = toolNameOf(this.#form);
     this.#enter("waiting");
-    this.#removals = new MutationObserver(() => formNamed(name) === this.#form || this.withdraw());
-    this.#removals.observe(document, { attributeFilter: ["toolname", "tooldescription"], childList: true, subtree: true });
+    this.#changes = new MutationObserver(() => (formNamed(name) === this.#form ? this.#restoreChoices() : this.withdraw()));
+    this.#changes.observe(document, { attributeFilter: ["toolname", "tooldescription"], childList: true, subtree: true });
     withdrawIfLeaving();
+  }
+
+  /** A script that loads a select's options after the filling takes the agent's choice away with the old ones. */
+  #restoreChoices() {
+    if (this.personActed || !this.#filling?.restoreChoices()) return;
+    this.#enter("filling");
+    this.#finishFilling(this.#filling);
   }
 
   #stopWaitingForPage() {
@@ -232,11 +249,11 @@ export class FormCall {
     const isPost = request.method === "POST";
     this.#enter("sending");
     this.personActed = false;
-    if (isPost) this.#posting = snapshotOf(form);
+    if (isPost) this.#heldBack = snapshotOf(form);
     else if (this.#filling) request.kept = keptFieldsOf(form, this.#filling.given);
 
     const { reply, landing } = await send(form, request, this.#signal);
-    const isUnedited = this.#posting === snapshotOf(form);
+    const isUnedited = this.#heldBack === snapshotOf(form);
     if (calls.get(form) === this) {
       // After a POST that worked, what the server renders in the form is its own data and no echo.
       const echoes = !isPost || reply.status === "invalid_input";
@@ -245,8 +262,8 @@ export class FormCall {
       if (!isInDoubt(form)) removeUnreadableLeftovers(form);
     }
     // Until the next page comes, a second click must not post again what is left of the same values.
-    if (!landing) this.#posting = undefined;
-    else if (isUnedited) this.#posting = snapshotOf(form);
+    if (!landing) this.#heldBack = undefined;
+    else if (isUnedited) this.#heldBack = snapshotOf(form);
     return reply;
   }
 
@@ -286,7 +303,7 @@ export class FormCall {
     if (stage === "submitting") this.#run.stale = false;
     clearTimeout(this.#timer);
     this.#handover?.stop();
-    this.#removals?.disconnect();
+    this.#changes?.disconnect();
     this.stage = stage;
     this.#stageEnd.resolve();
     this.#stageEnd = Promise.withResolvers();

@@ -27,10 +27,11 @@ export function submitButtonsOf(form) {
 }
 
 /**
- * Return the first submit button that can be pressed.
+ * Return the button that Enter presses, which is the first. If that is disabled, the next is no
+ * substitute: it may be Delete.
  * @param {HTMLFormElement} form
  */
-export const submitButtonOf = (form) => submitButtonsOf(form).find((button) => button.matches(":enabled")) ?? null;
+export const submitButtonOf = (form) => submitButtonsOf(form).at(0) ?? null;
 
 /**
  * Return one of the form's attributes, or the button's own version of it. It is null if both lack it.
@@ -40,4 +41,13 @@ export const submitButtonOf = (form) => submitButtonsOf(form).find((button) => b
  */
 export function settingOf(form, button, name) {
   return button?.getAttribute(`form${name}`) ?? unshadowed(form).getAttribute(name);
+}
+
+/**
+ * Return the words that a person reads on a button, or else what it sends.
+ * @param {Button} button
+ */
+export function captionOf(button) {
+  const words = [button.ariaLabel, button.innerText, button.getAttribute("alt"), button.title, button.value, button.name];
+  return words.map((each) => each?.trim()).find(Boolean) ?? "";
 }

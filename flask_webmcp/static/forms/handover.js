@@ -1,7 +1,7 @@
 // Finds out what became of a submission that the page's script stopped.
 //
 // The script may send the form by itself, as htmx and Turbo do, or it may have refused the values. Only
-// a request shows that something was sent.
+// a request to an address that the form names shows that it was sent. One to another may be a check.
 
 import { failure, safeDocument, unshadowed } from "../runtime.js";
 import { faultsOf } from "./constraints.js";
@@ -11,7 +11,7 @@ import { settingOf, submitButtonsOf } from "./form.js";
 const NO_RESULT = "The page took the form over, and reported no result. Check the page.";
 const NOTHING_SEEN =
   "The page's script stopped the submission, and was not seen to send it. It may have refused the values," +
-  " or dealt with them in a way of its own. Check the page.";
+  " sent them in a way of its own, or be waiting for a reply. Check the page before you call again.";
 
 /** The attributes that say where htmx sends a form. */
 const HTMX_TARGETS = ["get", "post", "put", "patch", "delete"].flatMap((verb) => [`hx-${verb}`, `data-hx-${verb}`]);
@@ -28,10 +28,8 @@ export class Handover {
   #began = performance.now();
   #listening = new AbortController();
   #requests;
-  /** Whether the script has taken the form's data. */
-  #hasRead = false;
-  /** Its last request since then, to an address that the form does not name. @type {PerformanceResourceTiming | undefined} */
-  #otherRequest;
+  /** The script's requests to this site's other addresses. @type {PerformanceResourceTiming[]} */
+  #others = [];
   /** Whether the script has asked the browser to check the form, and was told of a fault. */
   #hasFoundFault = false;
 
@@ -44,14 +42,16 @@ export class Handover {
     this.#submitted = snapshotOf(form);
     const targets = targetsOf(form);
     const options = { capture: true, signal: this.#listening.signal };
-    addEventListener("formdata", ({ target }) => (this.#hasRead ||= target === form), options);
     addEventListener("invalid", ({ target }) => (this.#hasFoundFault ||= controlsOf(form).some((control) => control === target)), options);
     addEventListener("beforeunload", () => onSent(sentByPage()), options);
     this.#requests = new PerformanceObserver((list) => {
-      const requests = /** @type {PerformanceResourceTiming[]} */ (list.getEntries()).filter((each) => this.#isScripts(each));
-      const sending = requests.find(({ name }) => targets.some((url) => name.split(/[?#]/)[0] === url.origin + url.pathname));
-      if (sending) onSent(answerFor(sending));
-      else if (this.#hasRead) this.#otherRequest = requests.findLast(({ name }) => isOwnOrigin(name)) ?? this.#otherRequest;
+      for (const request of /** @type {PerformanceResourceTiming[]} */ (list.getEntries())) {
+        if (!this.#isScripts(request)) continue;
+        const isSending = targets.some((url) => request.name.split(/[?#]/)[0] === url.origin + url.pathname);
+        // After another request has failed, one that works may only be refreshing the page.
+        if (isSending) return onSent(hasFailed(request) || !this.#others.some(hasFailed) ? answerFor(request) : this.verdict());
+        if (isOwnOrigin(request.name)) this.#others.push(request);
+      }
     });
     this.#requests.observe({ type: "resource" });
   }
@@ -69,12 +69,11 @@ export class Handover {
     return faultsOf(hasRefused && snapshotOf(this.#form) === this.#submitted ? controls : []);
   }
 
-  /**
-   * Return the answer once the script's time is up. A request to another address counts only now, as it
-   * may have been a check, after which the script refuses the values or submits the form.
-   */
+  /** Return the answer when no request is known to have sent the form, with what the others show. */
   verdict() {
-    return this.#otherRequest ? answerFor(this.#otherRequest) : notSeenSent();
+    const request = this.#others.find(hasFailed) ?? this.#others.at(0);
+    if (!request) return notSeenSent();
+    return failure("unknown_outcome", `${NOTHING_SEEN} The script got ${replyTo(request)} from ${new URL(request.name).pathname}.`);
   }
 
   /** @param {PerformanceResourceTiming} request */
@@ -99,14 +98,21 @@ function targetsOf(form) {
 }
 
 /**
+ * Another origin's status is hidden. It reads as 0, as a lost reply's does.
  * @param {PerformanceResourceTiming} request
+ */
+const hasFailed = ({ name, responseStatus }) => responseStatus >= 400 || (responseStatus === 0 && isOwnOrigin(name));
+
+/** @param {PerformanceResourceTiming} request */
+const replyTo = ({ responseStatus }) => (responseStatus ? `HTTP ${responseStatus}` : "no reply");
+
+/**
+ * @param {PerformanceResourceTiming} request The one that has sent the form.
  * @returns {Reply}
  */
-function answerFor({ name, responseStatus }) {
-  // Another origin's status is hidden, and reads as 0 too.
-  const isLost = responseStatus === 0 && isOwnOrigin(name);
-  if (!isLost && !(responseStatus >= 400)) return sentByPage();
-  const error = `The page's script sent the form, and got ${isLost ? "no reply" : `HTTP ${responseStatus}`}. Check the page.`;
+function answerFor(request) {
+  if (!hasFailed(request)) return sentByPage();
+  const error = `The page's script sent the form, and got ${replyTo(request)}. Check the page.`;
   // Turbo has apps refuse a form with this code.
-  return failure(responseStatus === 422 ? "invalid_input" : "unknown_outcome", error);
+  return failure(request.responseStatus === 422 ? "invalid_input" : "unknown_outcome", error);
 }

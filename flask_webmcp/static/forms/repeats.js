@@ -1,7 +1,8 @@
 // Makes one write of a form's call, when an agent has given up waiting for it and calls again.
 //
 // The server has a record of the write, but gives it only for the same submission. The person may have
-// edited that, and should not have to make it again. So the page keeps the answer itself.
+// edited that, and should not have to make it again. So the page keeps the answer itself. It does so for
+// any form, since a script may post one whose markup says GET.
 
 import { isSuccess, load, pageUser, StoredValue, withMessage } from "../runtime.js";
 import { keyFor } from "../writes/keys.js";
@@ -10,6 +11,8 @@ import { keyFor } from "../writes/keys.js";
 /** @typedef {{reply: Promise<Reply>, page: string, signal?: AbortSignal, wasHeard?: boolean}} Attempt */
 
 const MILLISECONDS_UNHEARD = 10 * 60 * 1000;
+/** A script that has sent a form does not say where it goes next. A page that loads this soon is taken to be its doing. */
+const MILLISECONDS_FOR_A_SCRIPTS_MOVE = 10000;
 
 /** The calls that have no answer yet, by their page, tool and input. @type {Map<string, Attempt>} */
 const attempts = new Map();
@@ -20,8 +23,10 @@ const handedOn = new StoredValue("webmcp:unheard");
 
 export function receiveUnheardAnswer() {
   const stored = handedOn.read();
-  if (stored) handedOn.write(null);
-  if (stored?.landing === location.href) unheard.set(stored.key, stored.kept);
+  if (!stored) return;
+  handedOn.write(null);
+  const follows = stored.landing ? stored.landing === location.href : Date.now() - stored.kept.saved < MILLISECONDS_FOR_A_SCRIPTS_MOVE;
+  if (follows) unheard.set(stored.key, stored.kept);
 }
 
 /**
@@ -44,12 +49,11 @@ export async function callOnce(tool, input, signal, start) {
   const reply = await attempt.reply;
   // The first caller may have withdrawn, while this one still wants the call.
   if (joined?.signal?.aborted && reply.status === "cancelled") return callOnce(tool, input, signal, start);
-  if (tool.effect === "read_only") return reply;
   return { ...reply, ...(joined && { repeated: true }), ...keeping(key, attempt, reply) };
 }
 
 /**
- * Return what keeps a write's answer if no caller hears it.
+ * Return what keeps an answer if no caller hears it.
  * @param {string} key
  * @param {Attempt} attempt
  * @param {Reply} reply
@@ -57,8 +61,10 @@ export async function callOnce(tool, input, signal, start) {
  */
 function keeping(key, attempt, reply) {
   const { callId, exit } = reply._page ?? {};
+  const isLeftToPage = !reply._page;
   // What a script gives to `respondWith` need not have a status.
-  if (!(callId || isSuccess(reply) || reply.status === undefined)) return {};
+  const mayHaveRun = isLeftToPage && (reply.status === undefined || reply.status === "unknown_outcome");
+  if (!(callId || isSuccess(reply) || mayHaveRun)) return {};
   return {
     _onHeard(answer) {
       attempt.wasHeard = true;
@@ -69,7 +75,7 @@ function keeping(key, attempt, reply) {
       if (attempt.wasHeard) return;
       const kept = { answer, callId, page: attempt.page, user: pageUser(), saved: Date.now() };
       unheard.set(key, kept);
-      if (exit?.url) handedOn.write({ landing: exit.url.href, key, kept });
+      if (exit?.url || isLeftToPage) handedOn.write({ landing: exit?.url?.href, key, kept });
     },
   };
 }

@@ -119,7 +119,7 @@ function onReset(event) {
 function onClick({ isTrusted, target }) {
   const pressed = isTrusted && target instanceof Element ? unshadowed(target).closest("button, input") : null;
   const button = /** @type {import("./form.js").Button | null} */ (pressed);
-  if (button?.form && ["submit", "image"].includes(button.type)) latestCall(button.form)?.notePress();
+  if (button?.form && ["submit", "image"].includes(button.type)) latestCall(button.form)?.notePress(button);
 }
 
 export function watchSubmissions() {

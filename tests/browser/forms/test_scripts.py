@@ -262,19 +262,32 @@ def test_a_person_whom_the_page_has_stopped_can_mend_the_form(app, show, agent, 
     assert agent.finish(started)["data"] == {"word": ["yes"]}
 
 
+FAILS = "fetch('/search?q=boom')"
+
+
 @pytest.mark.parametrize(
-    ("request_", "status"),
+    ("requests", "status", "words"),
     [
-        ("fetch('/order', {method: 'POST', body: JSON.stringify(1)})", "submitted"),
-        ("fetch('/search?' + new URLSearchParams(new FormData(this)))", "submitted"),
-        ("fetch('/search?q=boom&' + new URLSearchParams(new FormData(this)))", "unknown_outcome"),
+        ("fetch('/order', {method: 'POST', body: JSON.stringify(1)})", "submitted", "took the"),
+        (
+            "fetch('/search?' + new URLSearchParams(new FormData(this)))",
+            "unknown_outcome",
+            "HTTP 200 from /search",
+        ),
+        (f"{FAILS}.then(() => fetch('/search'))", "unknown_outcome", "HTTP 500 from /search"),
+        (
+            f"{FAILS}.then((reply) => reply.text()).then(() => fetch('/order'))",
+            "unknown_outcome",
+            "HTTP 500 from /search",
+        ),
     ],
-    ids=["to the action", "with the data", "to a 500"],
+    ids=["to the action", "perhaps a check", "a 500 and a list", "a 500 and the page"],
 )
-def test_a_script_that_sends_the_form_by_itself(show, agent, request_, status):
-    show(NAME, f'toolautosubmit onsubmit="event.preventDefault(); {request_}"')
+@pytest.mark.parametrize("kind", ["native"])
+def test_a_script_that_sends_the_form_by_itself(show, agent, requests, status, words):
+    show(NAME, f'toolautosubmit onsubmit="event.preventDefault(); {requests}"')
     answer = agent.call("order", {"name": "Ada"})
-    assert (answer["status"], "HTTP 500" in str(answer)) == (status, status != "submitted")
+    assert (answer["status"], words in str(answer)) == (status, True)
 
 
 def test_a_reset_that_the_page_prevents_leaves_the_call_waiting(show, agent, page):
@@ -343,3 +356,68 @@ def test_a_dependent_select_is_waited_for_and_put_back(app, show, agent, page, d
     assert [page.input_value(f"[name={name}]") for name in ("country", "city")] == ["de", "Bonn"]
     assert agent.call("order", {"country": "fr", "city": "Lyon"})["status"] == "ok"
     assert app.received == [{"city": ["Lyon"], "country": ["fr"]}]
+
+
+SAVE_OR_DELETE = """<input name=name oninput="setTimeout(() => save.disabled = value < 'B', 200)">
+    <button id=save name=act value=save disabled>Save</button>
+    <button name=act value=delete>Delete it</button>"""
+
+
+@pytest.mark.parametrize("kind", ["native"])
+def test_the_next_button_is_no_substitute_for_a_disabled_one(app, show, agent):
+    show(SAVE_OR_DELETE)
+    assert (agent.call("order", {"name": "Ada"})["status"], app.received) == ("forbidden", [])
+    saved = agent.call("order", {"name": "Bo"})
+    assert saved["data"] == {"name": ["Bo"], "act": ["save"]}
+    assert ToolClient(app.test_client()).call("order", {"name": "Bo"}, page="/order") == saved
+
+
+@pytest.mark.parametrize(
+    ("button", "message"),
+    [("Save", None), ("Delete it", 'Of the form\'s buttons, the person pressed "Delete it".')],
+)
+@pytest.mark.parametrize("kind", ["native"])
+def test_the_answer_names_another_button_that_the_person_chose(show, agent, page, button, message):
+    show(SAVE_OR_DELETE, "")
+    started = agent.start("order", {"name": "Bo"})
+    expect(page.locator("form[data-webmcp-filled] [value=delete]")).not_to_be_focused()
+    page.get_by_text(button).click()
+    assert agent.finish(started).get("message") == message
+
+
+def with_late_cities(loading=""):
+    """Two selects. The cities come 200 ms after the country changes, and each list has Other."""
+    cities = "[value === 'fr' ? 'Paris' : 'Berlin', 'Other']"
+    refill = f"form.city.replaceChildren(...{cities}.map((name) => new Option(name)))"
+    return f"""<select name=city><option>Berlin<option>Other</select><button>Send</button>
+        <select name=country onchange="{loading}; setTimeout(() => {refill}, 200)">
+        <option>de<option>fr</select>"""
+
+
+@pytest.mark.parametrize(
+    "loading", ["", "setTimeout(() => form.city.replaceChildren(new Option('Wait')), 50)"]
+)
+@pytest.mark.parametrize("kind", ["native"])
+def test_options_that_load_while_the_form_waits_keep_the_choice(app, show, agent, page, loading):
+    show(with_late_cities(loading), "")
+    started = agent.start("order", {"country": "fr", "city": "Other"})
+    page.wait_for_selector("form[data-webmcp-filled] option:text('Paris')", state="attached")
+    page.click("button")
+    assert agent.finish(started)["data"] == {"country": ["fr"], "city": ["Other"]}
+
+
+@pytest.mark.parametrize("kind", ["native"])
+def test_options_that_load_while_the_form_waits_may_lack_the_choice(show, agent):
+    show(with_late_cities(), "")
+    answer = agent.call("order", {"country": "fr", "city": "Berlin"})
+    assert answer["fields"] == {"city": "Give one of: 'Paris', 'Other'."}
+
+
+@pytest.mark.parametrize("kind", ["native"])
+def test_options_that_follow_the_persons_edit_stand(show, agent, page):
+    show(with_late_cities(), "")
+    started = agent.start("order", {"country": "de", "city": "Other"})
+    page.select_option("form[data-webmcp-filled] [name=country]", "fr")
+    page.wait_for_selector("option:text('Paris')", state="attached")
+    page.click("button")
+    assert agent.finish(started)["data"] == {"country": ["fr"], "city": ["Paris"]}
