@@ -43,6 +43,11 @@ class Form:
     def autosubmit(self) -> bool:
         return "toolautosubmit" in self.element.attrs
 
+    @property
+    def submit_buttons(self) -> list[Control]:
+        """In tree order, disabled ones too."""
+        return [control for control in self.controls if control.kind in ("submit", "image")]
+
     @cached_property
     def groups(self) -> dict[str, list[Control]]:
         """The controls that are neither disabled nor read-only, by name."""

@@ -79,8 +79,7 @@ class FormPage:
         return own or pressed
 
     def _ways_to(self, url: str, form: Form) -> Iterator[Submission]:
-        buttons = [control for control in form.controls if control.kind in ("submit", "image")]
-        for button in buttons if buttons else [None]:
+        for button in form.submit_buttons or (None,):
             htmx_target = htmx.target_of([form.element, *([button.element] if button else [])])
             by_htmx = htmx_target is not None
             if not by_htmx and setting(form, button, "method").lower() != "post":
@@ -130,6 +129,7 @@ def _pressed(ways: list[Submission], wanted: str | None) -> list[Submission]:
     A disabled button is counted too, so that Delete is not pressed for want of Save.
     """
     distinct = {}
+    # Of buttons that send the same, the last is kept, so the enabled ones come last.
     for way in sorted(ways, key=lambda way: not way.is_disabled):
         button = way.button
         words = (button.get("name"), button.get("value"), button.caption) if button else ("",) * 3

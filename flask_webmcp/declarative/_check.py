@@ -141,11 +141,11 @@ def _check_waiting(form: Form, hidden: set[int]) -> Iterator[Finding]:
     """Check that the person can submit a form without autosubmit, and that the agent knows."""
     if form.autosubmit:
         return
-    if not any(control.kind in ("submit", "image") for control in form.controls):
+    if not form.submit_buttons:
         yield Finding(
             form.name,
             None,
-            "It has no submit button and no toolautosubmit, so a call may wait for ever.",
+            "It has no submit button and no toolautosubmit, so every call fails.",
             "Add a submit button for the person to press.",
         )
     if id(form.element) in hidden:

@@ -57,7 +57,7 @@ def request_for(html: str, page_url: str, name: str, input: Json) -> NextRequest
     form = find_form(html, name)
     assert form is not None
     # If the first is disabled, the page's script is taken to enable it.
-    button = next((each for each in form.controls if each.kind in ("submit", "image")), None)
+    button = next(iter(form.submit_buttons), None)
     given = {key: value for key, value in input.items() if value is not None}
 
     values, faults = _fill(form, given)

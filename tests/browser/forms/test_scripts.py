@@ -283,11 +283,19 @@ FAILS = "fetch('/search?q=boom')"
     ],
     ids=["to the action", "perhaps a check", "a 500 and a list", "a 500 and the page"],
 )
-@pytest.mark.parametrize("kind", ["native"])
 def test_a_script_that_sends_the_form_by_itself(show, agent, requests, status, words):
     show(NAME, f'toolautosubmit onsubmit="event.preventDefault(); {requests}"')
     answer = agent.call("order", {"name": "Ada"})
     assert (answer["status"], words in str(answer)) == (status, True)
+
+
+@pytest.mark.parametrize(("code", "status"), [(422, "invalid_input"), (500, "unknown_outcome")])
+def test_a_script_whose_request_to_the_action_fails(app, show, agent, code, status):
+    app.get("/refuse")(lambda: ("", code))
+    show(NAME, 'toolautosubmit action=/refuse onsubmit="fetch(action); return false"')
+    answer = agent.call("order", {"name": "Ada"})
+    assert answer["status"] == status
+    assert f"sent the form, and got HTTP {code}" in answer["error"]
 
 
 def test_a_reset_that_the_page_prevents_leaves_the_call_waiting(show, agent, page):
