@@ -28,7 +28,8 @@ export class Filling {
   #after = new Map();
   /** The options that were selected then. @type {Map<string, HTMLOptionElement[]>} */
   #chosen = new Map();
-  #hasChangedAChoice = false;
+  /** The names of the selects, radio buttons and checkboxes that have changed. @type {Set<string>} */
+  #changedChoices = new Set();
   #restorations = 0;
 
   /**
@@ -60,7 +61,13 @@ export class Filling {
   get mayBeAheadOfPage() {
     const fields = fieldsOf(this.#form);
     const couldAppear = (/** @type {Field | undefined} */ field) => !field || field[0].options;
-    return this.#hasChangedAChoice && [...this.faults.keys()].some((name) => this.#input.has(name) && couldAppear(fields.get(name)));
+    return this.#changedChoices.size > 0 && [...this.faults.keys()].some((name) => this.#input.has(name) && couldAppear(fields.get(name)));
+  }
+
+  /** Whether the form has a select that may depend on another choice which has changed. */
+  get mayHaveOldOptions() {
+    const selects = [...fieldsOf(this.#form)].filter(([, field]) => field[0].options);
+    return selects.some(([name]) => [...this.#changedChoices].some((changed) => changed !== name));
   }
 
   /** Write the input into the form as it is now, and find its faults. */
@@ -80,7 +87,7 @@ export class Filling {
     // Any other change is someone's edit, and stands.
     const isLoss = names.some((name) => this.#input.has(name)) && names.every(hasLostOption);
     if (!isLoss || ++this.#restorations > MAX_PASSES) return false;
-    this.#hasChangedAChoice = true;
+    for (const name of names) this.#changedChoices.add(name);
     this.writeAgain();
     return true;
   }
@@ -135,7 +142,7 @@ export class Filling {
     if (!this.#before.has(name)) this.#before.set(name, before);
     write(field, texts);
     const hasChanged = !areEqual(read(field), before);
-    this.#hasChangedAChoice ||= hasChanged && choicesOf(field) !== null;
+    if (hasChanged && choicesOf(field)) this.#changedChoices.add(name);
     return hasChanged;
   }
 

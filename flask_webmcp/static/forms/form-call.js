@@ -114,11 +114,13 @@ export class FormCall {
   /** @param {Filling} filling */
   async #finishFilling(filling) {
     const form = this.#form;
+    // Nothing shows that a script is fetching options, so a form that nobody reviews is given the whole time.
+    const mustWait = () => filling.mayBeAheadOfPage || (hasAutosubmit(form) && filling.mayHaveOldOptions);
     const writeAgain = () => {
       filling.writeAgain();
-      return !filling.mayBeAheadOfPage;
+      return !mustWait();
     };
-    if (filling.mayBeAheadOfPage) await tryUntil(writeAgain, MILLISECONDS_TO_SETTLE);
+    if (mustWait()) await tryUntil(writeAgain, MILLISECONDS_TO_SETTLE);
     if (filling.faults.size) await this.#refuse(invalidInput(filling.faults));
     else if (!unshadowed(form).isConnected) this.#giveUp(replacedByPage());
     else if (hasAutosubmit(form)) await this.#submitForPerson();

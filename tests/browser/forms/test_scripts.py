@@ -429,3 +429,15 @@ def test_options_that_follow_the_persons_edit_stand(show, agent, page):
     page.wait_for_selector("option:text('Paris')", state="attached")
     page.click("button")
     assert agent.finish(started)["data"] == {"country": ["fr"], "city": ["Paris"]}
+
+
+@pytest.mark.parametrize(
+    ("city", "status", "sent"),
+    [(None, "ok", ["Paris"]), ("Other", "ok", ["Other"]), ("Berlin", "invalid_input", [])],
+    ids=["omitted", "in both lists", "in the old list"],
+)
+@pytest.mark.parametrize("kind", ["native"])
+def test_autosubmit_does_not_send_the_old_options(app, show, agent, city, status, sent):
+    show(with_late_cities())
+    assert agent.call("order", {"country": "fr", "city": city})["status"] == status
+    assert app.received == [{"country": ["fr"], "city": [name]} for name in sent]
