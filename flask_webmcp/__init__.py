@@ -1,5 +1,6 @@
 """Offer a Flask app's functions, views and forms to browser agents as WebMCP tools."""
 
+from ._assistant.budget import assistant_replied
 from ._calls.respond import tool_called
 from ._extension import WebMCP
 from ._function import tool
@@ -13,6 +14,7 @@ __all__ = [
     "Unavailable",
     "Unshown",
     "WebMCP",
+    "assistant_replied",
     "expose",
     "expose_endpoint",
     "set_result",

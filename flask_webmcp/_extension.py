@@ -6,7 +6,7 @@ from functools import partial
 
 from flask import Flask, before_render_template, message_flashed, template_rendered
 
-from . import _cli, _function, _inspector, _settings, _views
+from . import _assistant, _cli, _function, _inspector, _settings, _views
 from ._calls.call import note_flash
 from ._calls.dispatch import Dispatcher
 from ._page import routes
@@ -63,7 +63,8 @@ class WebMCP:
 
         routes.add_routes(app)
         _views.set_up(app)
-        _inspector.set_up(app)
+        _assistant.set_up(app)
+        registry.page_additions += [_assistant.add_to_page, _inspector.add_to_page]
         app.cli.add_command(_cli.group)
         for helper in (webmcp_script, webmcp_form, webmcp_param):
             # Globals, unlike context processors, reach imported macros.

@@ -15,6 +15,22 @@ if TYPE_CHECKING:
 
 Json = dict[str, Any]
 Effect = Literal["read_only", "write", "consequential"]
+#: Why the assistant has no reply. The page has a sentence for each, in the person's language.
+Problem = Literal[
+    "busy",
+    "confused",
+    "expired",
+    "failed",
+    "notOffered",
+    "otherUser",
+    "outdated",
+    "personSpent",
+    "siteSpent",
+    "tooLong",
+    "tooManySteps",
+    "unreadable",
+    "withheld",
+]
 
 PREFIX = "/_webmcp"
 
@@ -90,8 +106,14 @@ class InspectorReport(TypedDict):
     absent: dict[str, str]
     #: What to warn of if the page has many or large tools.
     limits: list[Limit]
-    #: The relay's ``url`` and the name of its ``model``.
-    ask: NotRequired[dict[str, str]]
+
+
+class AssistantSettings(TypedDict):
+    url: str
+    #: Whether this visitor is offered the assistant. If not, the chat is the inspector's alone.
+    has_button: bool
+    examples: list[str]
+    locale: str | None
 
 
 class Manifest(TypedDict, total=False):
@@ -106,6 +128,11 @@ class Manifest(TypedDict, total=False):
     #: Whether annotated forms become tools.
     forms: bool
     inspector: InspectorReport
+    assistant: AssistantSettings
+    #: Shows the assistant's route that the server wrote these tools.
+    seal: str
+    #: Whose chat and call log the tab may hold. It is empty for nobody.
+    owner: str
 
 
 class NextRequest(TypedDict):
@@ -213,6 +240,56 @@ class Envelope(TypedDict, total=False):
     repeated: bool
     first_answered: str
     _page: Instructions
+
+
+class ReplyElement(TypedDict):
+    """An element of a reply."""
+
+    tag: str
+    children: list[str | ReplyElement]
+    href: NotRequired[str]
+    start: NotRequired[int]
+
+
+class Rendered(TypedDict):
+    content: list[str | ReplyElement]
+    direction: str
+
+
+class PlannedCall(TypedDict):
+    name: str
+    #: As the model wrote them, which need not be JSON.
+    arguments: str
+    #: Whether the model was given this tool. If not, the page does not call it.
+    is_offered: bool
+    writes: bool
+    #: Whether the page must ask the person first, as the tool itself would not.
+    asks: bool
+
+
+class Draft(TypedDict):
+    text: Rendered | None
+    is_thinking: bool
+
+
+class ModelReply(TypedDict):
+    text: Rendered | None
+    calls: list[PlannedCall]
+    is_cut_off: bool
+    #: Whether earlier questions were dropped to make room.
+    has_forgotten: bool
+    #: Stands for the conversation up to and with this reply.
+    ticket: str
+
+
+class AskEvent(TypedDict, total=False):
+    """One line of the assistant's response. An empty one keeps the connection alive."""
+
+    draft: Draft
+    reply: ModelReply
+    problem: Problem
+    #: What the log says of the problem. It is sent only while the inspector is on.
+    cause: str
 
 
 def pack(content: bytes) -> str:

@@ -13,7 +13,7 @@ from flask import Flask
 from werkzeug.routing import Rule
 
 from ._definition import Definition
-from ._protocol import InspectorReport, Json, ToolEntry
+from ._protocol import Json, Manifest, ToolEntry
 from ._store import Store, open_store
 
 
@@ -90,8 +90,8 @@ class Registry:
         self.call_endpoints: set[str] = set()
         #: Finds the views that ``expose`` has marked, which do not know their app.
         self.find_marked: Callable[[Flask], list[Placement]] = lambda app: []
-        #: Gives what the inspector needs to know of a page, or ``None`` while it is off.
-        self.inspect: Callable[[Any], InspectorReport | None] = lambda page: None
+        #: Each takes a page, and adds to its manifest what the assistant or the inspector needs.
+        self.page_additions: list[Callable[[Any, Manifest], None]] = []
         self._views_when_completed: int | None = None
         self._completing = threading.RLock()
 

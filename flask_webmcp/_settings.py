@@ -27,11 +27,18 @@ DEFAULTS: dict[str, Any] = {
     "WEBMCP_USER": None,
     "WEBMCP_MAX_INPUT_BYTES": 1_000_000,
     "WEBMCP_MAX_OUTPUT_CHARS": 20_000,
-    # The model that the inspector and the evaluation ask, at an OpenAI-compatible API.
+    # "provider:name", or a name at the OpenAI-compatible API that the URL gives.
     "WEBMCP_MODEL": None,
     "WEBMCP_MODEL_URL": None,
     "WEBMCP_MODEL_KEY": None,
+    # True is for those who are signed in. Or "everyone", or a function that decides.
+    "WEBMCP_ASSISTANT": False,
+    # Tokens a day. A key that it lacks is taken from DEFAULT_BUDGET.
+    "WEBMCP_ASSISTANT_BUDGET": None,
+    "WEBMCP_ASSISTANT_INSTRUCTIONS": None,
+    "WEBMCP_ASSISTANT_EXAMPLES": None,
 }
+DEFAULT_BUDGET = {"person": 200_000, "site": 2_000_000}
 _SWITCHES = ("WEBMCP_ENABLED", "WEBMCP_DECLARATIVE_FORMS", "WEBMCP_INSPECTOR")
 FLASH_STATUSES = sorted(STATUSES - {"declined"})
 _LIMITS = ("WEBMCP_MAX_INPUT_BYTES", "WEBMCP_MAX_OUTPUT_CHARS")
@@ -59,6 +66,32 @@ def apply_defaults(app: Flask) -> None:
         raise ValueError(
             f"'WEBMCP_USER' is {user!r}. Set it to a function that gives the user's id, or None."
         )
+    _check_assistant(app.config)
+
+
+def _check_assistant(config: Mapping[str, Any]) -> None:
+    if not (
+        (who := config["WEBMCP_ASSISTANT"]) in (None, False, True, "everyone") or callable(who)
+    ):
+        raise ValueError(
+            f"'WEBMCP_ASSISTANT' is {who!r}. Set it to False, True (for people who are signed in),"
+            " 'everyone' or a function."
+        )
+    budget = config["WEBMCP_ASSISTANT_BUDGET"]
+    if budget is not None and not (
+        isinstance(budget, Mapping)
+        and budget.keys() <= DEFAULT_BUDGET.keys()
+        and all(type(tokens) is int and tokens >= 0 for tokens in budget.values())
+    ):
+        raise ValueError(
+            f"'WEBMCP_ASSISTANT_BUDGET' is {budget!r}. Set it to whole numbers of tokens a day, as"
+            f" in {DEFAULT_BUDGET}."
+        )
+    if not isinstance(examples := config["WEBMCP_ASSISTANT_EXAMPLES"], list | tuple | None):
+        raise ValueError(f"'WEBMCP_ASSISTANT_EXAMPLES' is {examples!r}. Set it to a list of texts.")
+    words = config["WEBMCP_ASSISTANT_INSTRUCTIONS"]
+    if callable(words) or isinstance(words, list | tuple | Mapping):
+        raise ValueError(f"'WEBMCP_ASSISTANT_INSTRUCTIONS' is {words!r}. Set it to one text.")
 
 
 def maps_to_statuses(value: object) -> bool:
@@ -68,6 +101,20 @@ def maps_to_statuses(value: object) -> bool:
 def inspector_on(app: Flask) -> bool:
     setting = app.config["WEBMCP_INSPECTOR"]
     return bool(app.config["WEBMCP_ENABLED"] and (app.debug if setting is None else setting))
+
+
+def assistant_on(app: Flask) -> bool:
+    return bool(app.config["WEBMCP_ASSISTANT"] and app.config["WEBMCP_ENABLED"])
+
+
+def chat_on(app: Flask) -> bool:
+    """Whether anyone can ask the model, in the assistant or in the inspector."""
+    has_model = "webmcp.ask" in app.view_functions and bool(app.config["WEBMCP_MODEL"])
+    return has_model and (assistant_on(app) or inspector_on(app))
+
+
+def budget_of(app: Flask) -> dict[str, int]:
+    return {**DEFAULT_BUDGET, **(app.config["WEBMCP_ASSISTANT_BUDGET"] or {})}
 
 
 def forms_on(app: Flask) -> bool:

@@ -11,6 +11,8 @@ from flask_webmcp import WebMCP
 from . import database, secret_key, users
 from .views import accounts, assistance, bookings, flights, forms, layout, status
 
+_EXAMPLES = ["Flights from London to Dublin tomorrow", "What have I booked?"]
+
 
 def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     """Settings come from ``config``, else from ``FLASK_*`` environment variables."""
@@ -18,6 +20,10 @@ def create_app(config: Mapping[str, Any] | None = None) -> Flask:
     app.config.update(SESSION_COOKIE_SAMESITE="Lax", WEBMCP_DECLARATIVE_FORMS=True)
     app.config.from_prefixed_env()
     app.config.update(config or {})
+    app.config.setdefault(
+        "WEBMCP_ASSISTANT", "everyone" if app.config.get("WEBMCP_MODEL") else False
+    )
+    app.config.setdefault("WEBMCP_ASSISTANT_EXAMPLES", _EXAMPLES)
 
     instance = Path(app.config.get("INSTANCE_PATH", app.instance_path)).resolve()
     instance.mkdir(mode=0o700, parents=True, exist_ok=True)

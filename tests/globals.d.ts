@@ -29,6 +29,7 @@ type Reply = Omit<Envelope, "_page"> & {
 };
 
 interface LazyModules {
+  assistant: typeof import("../flask_webmcp/static/assistant/assistant.js");
   confirm: typeof import("../flask_webmcp/static/confirm/confirm.js");
   forms: typeof import("../flask_webmcp/static/forms/forms.js");
   views: typeof import("../flask_webmcp/static/views/views.js");
@@ -55,6 +56,8 @@ interface Window {
     refresh(): Promise<void>;
   };
   htmx?: Json;
+  SpeechRecognition?: any;
+  webkitSpeechRecognition?: any;
   navigation?: EventTarget;
   trustedTypes?: Json;
 }

@@ -1,6 +1,7 @@
 // Written from flask_webmcp/_protocol.py by `python -m tests.test_protocol`.
 
 type Effect = "read_only" | "write" | "consequential";
+type Problem = "busy" | "confused" | "expired" | "failed" | "notOffered" | "otherUser" | "outdated" | "personSpent" | "siteSpent" | "tooLong" | "tooManySteps" | "unreadable" | "withheld";
 
 interface ToolEntry {
   name: string;
@@ -34,7 +35,13 @@ interface Limit {
 interface InspectorReport {
   absent: Record<string, string>;
   limits: Limit[];
-  ask?: Record<string, string>;
+}
+
+interface AssistantSettings {
+  url: string;
+  has_button: boolean;
+  examples: string[];
+  locale: string | null;
 }
 
 interface Manifest {
@@ -46,6 +53,9 @@ interface Manifest {
   csrf?: CsrfSettings;
   forms?: boolean;
   inspector?: InspectorReport;
+  assistant?: AssistantSettings;
+  seal?: string;
+  owner?: string;
 }
 
 interface NextRequest {
@@ -125,4 +135,44 @@ interface Envelope {
   repeated?: boolean;
   first_answered?: string;
   _page?: Instructions;
+}
+
+interface ReplyElement {
+  tag: string;
+  children: (string | ReplyElement)[];
+  href?: string;
+  start?: number;
+}
+
+interface Rendered {
+  content: (string | ReplyElement)[];
+  direction: string;
+}
+
+interface PlannedCall {
+  name: string;
+  arguments: string;
+  is_offered: boolean;
+  writes: boolean;
+  asks: boolean;
+}
+
+interface Draft {
+  text: Rendered | null;
+  is_thinking: boolean;
+}
+
+interface ModelReply {
+  text: Rendered | null;
+  calls: PlannedCall[];
+  is_cut_off: boolean;
+  has_forgotten: boolean;
+  ticket: string;
+}
+
+interface AskEvent {
+  draft?: Draft;
+  reply?: ModelReply;
+  problem?: Problem;
+  cause?: string;
 }

@@ -11,6 +11,7 @@ from typing import (
     Literal,
     NotRequired,
     Required,
+    Union,
     get_args,
     get_origin,
     get_type_hints,
@@ -21,21 +22,28 @@ from flask_webmcp import _protocol
 
 DECLARATIONS = Path(__file__).with_name("protocol.d.ts")
 SIMPLE = {str: "string", bool: "boolean", int: "number", Any: "any", types.NoneType: "null"}
+UNIONS = (types.UnionType, Union)
 
 
 def typescript(hint):
     origin, arguments = get_origin(hint), get_args(hint)
+    if hint is _protocol.Problem:
+        return "Problem"
     if origin is None:
         return SIMPLE.get(hint) or hint.__name__
+    if origin is list and get_origin(arguments[0]) in UNIONS:
+        return f"({typescript(arguments[0])})[]"
     if origin is Literal:
         return " | ".join(map(json.dumps, arguments))
-    shapes = {list: "{}[]", tuple: "[{}, {}]", dict: "Record<{}, {}>", types.UnionType: "{} | {}"}
+    shapes = {list: "{}[]", tuple: "[{}, {}]", dict: "Record<{}, {}>"}
+    shapes |= dict.fromkeys(UNIONS, "{} | {}")
     return shapes.get(origin, "{}").format(*map(typescript, arguments))
 
 
 def declarations():
     lines = ["// Written from flask_webmcp/_protocol.py by `python -m tests.test_protocol`.", ""]
     lines.append(f"type Effect = {typescript(_protocol.Effect)};")
+    lines.append(f"type Problem = {' | '.join(map(json.dumps, get_args(_protocol.Problem)))};")
     for kind in filter(is_typeddict, vars(_protocol).values()):
         lines += ["", f"interface {kind.__name__} {{"]
         for name, hint in get_type_hints(kind, include_extras=True).items():

@@ -21,6 +21,10 @@ from .._store.base import fingerprint
 _SESSION_KEYS = ("user_id", "user", "username")
 #: Such a value may be a whole profile, with tokens that change. Then one of these names the user.
 _PROFILE_KEYS = ("id", "user_id", "sub", "username", "login", "email", "name")
+#: Other keys under which a session may name its user.
+_PERSONAL_KEY = re.compile(
+    r"^id$|(^|_)(uid|user|account|member|customer|admin|profile|email|log(ged)?_?in)", re.I
+)
 #: Cookies that change by themselves and name nobody: those of CSRF, analytics and load balancers.
 _IMPERSONAL_COOKIE = re.compile(r"[cx]srf|^(_ga$|_ga_|_gat|_gid$|_pk_|__cf_bm$|awsalb)", re.I)
 
@@ -53,6 +57,21 @@ def page_tag() -> str:
     """The tag for a page. Reading a session that is not there would make caches vary by cookie."""
     has_session = current_app.config["SESSION_COOKIE_NAME"] in request.cookies
     return user_tag() if has_session or _has_own_means() else ""
+
+
+def occupant() -> str:
+    """Whose chat and call log a tab holds. It is empty for nobody.
+
+    A false change of user only costs a chat. So where we know of no user, any entry of the session
+    that may name one counts, and so does HTTP authentication.
+    """
+    if (tag := page_tag()) or _has_own_means():
+        return tag
+    has_session = current_app.config["SESSION_COOKIE_NAME"] in request.cookies
+    entries = session.items() if has_session else ()
+    names = {key: value for key, value in entries if value and _PERSONAL_KEY.search(key)}
+    account = request.authorization.username if request.authorization else request.remote_user
+    return _tag("webmcp occupant", [names, account]) if names or account else ""
 
 
 def visitor() -> str:

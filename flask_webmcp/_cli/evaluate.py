@@ -10,8 +10,8 @@ import click
 from flask import current_app
 from flask.cli import with_appcontext
 
-from .._assistant import Model
-from .._assistant.reply import ModelError
+from .._assistant.errors import ModelError
+from .._assistant.model import Model
 from .._evals import OpenPage, Verdict, require_expected_tools, run_case
 from .._evals.cases import Case, CaseError, read_cases
 from .._protocol import Json
@@ -55,8 +55,8 @@ def evaluate(
 ) -> None:
     """Test whether a model makes the expected calls.
 
-    CASES.json is in the format of Google's webmcp-evals. WEBMCP_MODEL and WEBMCP_MODEL_URL name
-    the model. No tool is run. The exit status is 1 if the score is too low, and 2 if there is none.
+    CASES.json is in the format of Google's webmcp-evals. WEBMCP_MODEL names the model. No tool
+    is run. The exit status is 1 if the score is too low, and 2 if there is none.
     """
     day = today.date() if today else None
     try:

@@ -11,8 +11,10 @@ from datetime import date, datetime, time
 
 from flask import Flask, request
 
-from .._assistant import Model
-from .._assistant.reply import ReplyCutOff, arguments_of
+from .._assistant.conversation import Question, ToolCall
+from .._assistant.model import Arrival, Model
+from .._assistant.prompt import Prompt, definitions_of, instructions_for
+from .._assistant.written_calls import WrittenCalls
 from .._protocol import Json
 from .._registry import Placement, require_registry
 from .._schema import Rejected
@@ -21,7 +23,8 @@ from ..testing._browser import Visit
 from .cases import Case, CaseError
 from .expectation import Progress, calls_in
 
-_CALL_AS_TEXT = re.compile(r'"name":\s*"[^"]+",\s*"arguments":')
+#: A run makes many requests in a row, so it waits out a rate limit.
+_RETRIES = 4
 
 _TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 
@@ -57,41 +60,43 @@ def run_case(case: Case, model: Model, page: OpenPage) -> Verdict:
     verdict = Verdict(case)
     try:
         _converse(verdict, model, page)
-    except (_Failed, ReplyCutOff) as failure:
+    except _Failed as failure:
         verdict.failure = str(failure)
     return verdict
 
 
 def _converse(verdict: Verdict, model: Model, page: OpenPage) -> None:
-    about_page = {"title": page.title, "url": page.url}
+    today = page.today or date.today()
+    about_page = {"title": page.title, "url": page.url, "today": today}
     conversation = [
-        {**message, "page": about_page} if message["role"] == "user" else message
+        message.model_copy(update=about_page) if isinstance(message, Question) else message
         for message in verdict.case.conversation
     ]
+    instructions, tools = instructions_for(page.app, today), definitions_of(page.tools.values())
     progress = Progress(verdict.case.steps)
     # Each round uses up an expected call or ends the case, so the loop is bounded.
     while True:
-        *_, reply = model.stream(
-            conversation, [dict(tool) for tool in page.tools.values()], today=page.today
-        )
-        assert isinstance(reply, dict)
+        prompt = Prompt(instructions, conversation, tools)
+        reply = model.ask(prompt, Arrival(), retries=_RETRIES).result()
         conversation.append(reply)
-        calls = reply.get("tool_calls", [])
-        verdict.text = reply["content"]
+        calls = reply.calls
+        verdict.text = reply.text
         verdict.calls += map(_as_reported, calls)
+        if reply.is_cut_off:
+            raise _Failed(
+                "The model's reply was cut off, as it is too long or its context is full."
+            )
         # Such a reply would otherwise pass a case that expects no call.
-        if not calls and _CALL_AS_TEXT.search(verdict.text):
+        if not calls and WrittenCalls(tools).are_in(reply.text):
             raise _Failed("The model wrote a call as text. Check its server's chat template.")
 
         has_result_to_read = False
         for call in calls:
-            name = call["function"]["name"]
-            step = progress.advance(name, _checked_arguments(call, page))
+            step = progress.advance(call.name, _checked_arguments(call, page))
             if step is None:
-                raise _Failed(f"The call of {name} is not an expected one.")
+                raise _Failed(f"The call of {call.name} is not an expected one.")
             has_result_to_read |= step.mock_output is not None
-            result = step.mock_output or "{}"
-            conversation.append({"role": "tool", "tool_call_id": call["id"], "content": result})
+            call.result = step.mock_output or "{}"
 
         if progress.is_complete and not has_result_to_read:
             return
@@ -99,8 +104,8 @@ def _converse(verdict: Verdict, model: Model, page: OpenPage) -> None:
             raise _Failed("The model left out an expected call.")
 
 
-def _checked_arguments(call: Json, page: OpenPage) -> Json:
-    name, arguments = call["function"]["name"], arguments_of(call)
+def _checked_arguments(call: ToolCall, page: OpenPage) -> Json:
+    name, arguments = call.name, call.input
     if name not in page.tools:
         raise _Failed(f"The page has no tool {name}.")
     if arguments is None:
@@ -113,19 +118,16 @@ def _checked_arguments(call: Json, page: OpenPage) -> Json:
     return arguments
 
 
-def _as_reported(call: Json) -> Json:
-    arguments = arguments_of(call)
-    return {
-        "functionName": call["function"]["name"],
-        "arguments": call["function"]["arguments"] if arguments is None else arguments,
-    }
+def _as_reported(call: ToolCall) -> Json:
+    arguments = call.arguments if call.input is None else call.input
+    return {"functionName": call.name, "arguments": arguments}
 
 
 class OpenPage:
     """The page at a path, as a visitor who is not signed in gets it, today or on a given day."""
 
     def __init__(self, app: Flask, path: str, today: date | None) -> None:
-        self._app = app
+        self.app = app
         self.today = today
         # A context of its own keeps the request's ``g`` out of the command's.
         with clock_set_to(today), app.app_context():
@@ -144,13 +146,13 @@ class OpenPage:
 
             request_for(self._html, self.url, name, arguments)
             return
-        app = self._app
+        app = self.app
         with clock_set_to(self.today), app.app_context(), app.test_request_context(self.url):
             self._placement(name).check_input(arguments)
 
     def _placement(self, name: str) -> Placement:
         """Blueprints may each have a tool of this name, and a page offers its own blueprint's."""
-        placements = require_registry(self._app).by_name[name]
+        placements = require_registry(self.app).by_name[name]
         return max(placements, key=lambda placement: placement.blueprint in request.blueprints)
 
 

@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Discriminator, Field, Tag, ValidationError
 from pydantic_core import ErrorDetails
 
+from .._assistant.conversation import Message, Question, Reply, ToolCall
 from .._protocol import Json
 from .expectation import COMPARISONS, JSON_TYPES, AnyOrder, ExpectedCall, Steps, is_constraint
 
@@ -28,8 +29,8 @@ class CaseError(Exception):
 @dataclass(frozen=True)
 class Case:
     name: str
-    #: The messages so far, in the form that ``Model.stream`` takes.
-    conversation: list[Json]
+    #: The messages so far.
+    conversation: list[Message]
     steps: Steps
     #: The case's ``expectedCall`` as it was written, for reports.
     expected: list[Json]
@@ -134,40 +135,39 @@ def _explain(fault: ErrorDetails) -> str:
     return f"{path or 'The case'}: {message}."
 
 
-def _conversation(messages: list[_Message]) -> list[Json]:
-    conversation: list[Json] = []
-    unanswered: list[Json] = []
+def _conversation(messages: list[_Message]) -> list[Message]:
+    conversation: list[Message] = []
+    unanswered: list[ToolCall] = []
     for number, message in enumerate(messages):
         if isinstance(message, _Text):
-            role = "user" if message.role == "user" else "assistant"
-            conversation.append({"role": role, "content": message.content})
+            kind = Question if message.role == "user" else Reply
+            conversation.append(kind(text=message.content))
         elif isinstance(message, _EarlierCall):
-            function = {"name": message.name, "arguments": _as_text(message.arguments)}
-            unanswered.append({"id": f"call_{number}", "type": "function", "function": function})
             # Calls that follow one another were made in one reply.
-            if not (conversation and "tool_calls" in conversation[-1]):
-                conversation.append({"role": "assistant", "content": "", "tool_calls": []})
-            conversation[-1]["tool_calls"].append(unanswered[-1])
+            if not (number and isinstance(messages[number - 1], _EarlierCall)):
+                conversation.append(reply := Reply())
+            arguments = _as_text(message.arguments)
+            unanswered.append(ToolCall(id=f"call_{number}", name=message.name, arguments=arguments))
+            reply.calls.append(unanswered[-1])
         else:
-            conversation.append(_earlier_result(message, unanswered))
+            _add_result(message, unanswered)
     if unanswered:
-        name = unanswered[0]["function"]["name"]
-        raise CaseError(f"The 'functioncall' of {name!r} has no 'functionresponse'.")
-    if not conversation or conversation[-1]["role"] == "assistant":
+        raise CaseError(f"The 'functioncall' of {unanswered[0].name!r} has no 'functionresponse'.")
+    if not messages or (isinstance(last := messages[-1], _Text) and last.role == "model"):
         raise CaseError("'messages' must end with the user's message or a 'functionresponse'.")
     return conversation
 
 
-def _earlier_result(message: _EarlierResult, unanswered: list[Json]) -> Json:
+def _add_result(message: _EarlierResult, unanswered: list[ToolCall]) -> None:
     name, response = message.name, message.response
-    call = next((call for call in unanswered if call["function"]["name"] == name), None)
+    call = next((call for call in unanswered if call.name == name), None)
     if call is None:
         raise CaseError(f"The 'functionresponse' of {name!r} follows no 'functioncall'.")
     unanswered.remove(call)
     # Google's harness unwraps a result in the same way.
     if isinstance(response, dict) and response.get("result") is not None:
         response = response["result"]
-    return {"role": "tool", "tool_call_id": call["id"], "content": _as_text(response)}
+    call.result = _as_text(response)
 
 
 def _steps(nodes: list[_Node]) -> Steps:

@@ -35,8 +35,8 @@ _OTHER_MODULE_SYNTAX = re.compile(r"^(?:import|export)\b|\bimport[.(]")
 
 _FOLDER = Path(__file__).parent.parent / "static"
 _RUNTIME = "runtime.js"
-_MODULES = ("confirm", "forms", "inspector", "views", "writes")
-_ENTRIES = [_RUNTIME, *(f"{name}/{name}.js" for name in _MODULES)]
+_MODULES = ("assistant", "confirm", "forms", "inspector", "views", "writes")
+_ENTRIES = [_RUNTIME, "assistant/launcher.js", *(f"{name}/{name}.js" for name in _MODULES)]
 
 
 class JoinError(Exception):

@@ -14,7 +14,7 @@ from pydantic_core import to_json
 
 from .. import _protocol
 from .._calls.gate import is_offered
-from .._calls.user import page_tag
+from .._calls.user import occupant, page_tag
 from .._integrations import flask_talisman, flask_wtf
 from .._protocol import Json, Manifest, ToolEntry
 from .._registry import Absent, Placement, require_registry
@@ -90,10 +90,15 @@ class Page:
             manifest["forms"] = True
         if user := page_tag():
             manifest["user"] = user
-        if (report := self.registry.inspect(self)) is not None:
-            manifest["inspector"] = report
-            self.modules.append("inspector/inspector.js")
+        for add_to_page in self.registry.page_additions:
+            add_to_page(self, manifest)
         return manifest
+
+    def add_panel(self, module: str, manifest: Manifest) -> None:
+        """Load a script that keeps something for the person, and so must learn when they change."""
+        self.modules.append(module)
+        manifest["owner"] = occupant()
+        manifest["dynamic"] = True
 
     def in_scope(self) -> Iterator[Placement]:
         """The page's own blueprints come first, and so win when a name is repeated."""

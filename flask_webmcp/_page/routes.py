@@ -15,7 +15,7 @@ from werkzeug.routing import RequestRedirect
 from .. import _protocol
 from .._integrations import apiflask, flask_wtf
 from .._integrations.flask_internals import set_waiting_flashes, waiting_flashes
-from .._settings import inspector_on
+from .._settings import chat_on, inspector_on
 from . import assets
 from .manifest import Page, UnknownInclude, included_names, script_json
 
@@ -78,7 +78,8 @@ def refresh_manifest(
 
 
 def _static(version: str, name: str, **host: str) -> Response:
-    hidden = name.startswith("inspector") and not inspector_on(current_app)
+    is_on = {"assistant": chat_on, "inspector": inspector_on}.get(name.partition("/")[0])
+    hidden = is_on is not None and not is_on(current_app)
     # A file of another release would not fit the runtime that asks for it.
     is_known = version == assets.VERSION and name in assets.SOURCES
     if hidden or not is_known or not current_app.config["WEBMCP_ENABLED"]:

@@ -1,4 +1,4 @@
-"""Short-lived records that all workers share: claims, results and approvals."""
+"""Short-lived records that all workers share: claims, results, approvals and conversations."""
 
 from __future__ import annotations
 

@@ -22,7 +22,7 @@ class StoreError(Exception):
 
 
 class AllowanceSpent(StoreError):
-    """This visitor has stored as much as one visitor may."""
+    """A total has no room for a charge, as when a visitor has stored as much as one may."""
 
 
 class Store(Protocol):
@@ -48,6 +48,12 @@ class Store(Protocol):
     def take(self, key: str) -> bytes | None:
         """Remove the key, and return the value that it had."""
 
+    def charge(self, charge: Charge, seconds: int) -> None:
+        """Add to a total, or raise :exc:`AllowanceSpent` if it would pass its limit.
+
+        The size may be negative. The total expires this many seconds after its first charge.
+        """
+
     def check(self) -> None:
         """Raise :exc:`StoreError` unless a write could be recorded now. Leave nothing behind."""
 
@@ -58,7 +64,7 @@ def key_for(kind: str, secret: str) -> str:
 
 
 class Charge(NamedTuple):
-    """What a value adds to a visitor's total, and the most that this may then be."""
+    """What is added to a total, such as a visitor's bytes, and the most that this may then be."""
 
     key: str
     size: int

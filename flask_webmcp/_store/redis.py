@@ -49,7 +49,8 @@ redis.call('SET', KEYS[1], 0, 'NX', 'EX', ARGV[2])
 if redis.call('GET', KEYS[1]) + ARGV[1] > tonumber(ARGV[3]) then
     return 0
 end
-return redis.call('INCRBY', KEYS[1], ARGV[1])
+redis.call('INCRBY', KEYS[1], ARGV[1])
+return 1
 """
 
 
@@ -90,14 +91,14 @@ class RedisStore:
         return self._send("GET", _name(key))
 
     def put(self, key: str, value: bytes, seconds: int, visitor: str = "") -> None:
-        self._charge(charge_for(visitor, value, seconds, is_claim=False), seconds)
+        self.charge(charge_for(visitor, value, seconds, is_claim=False), seconds)
         self._send("SET", _name(key), value, "EX", seconds)
 
     def add(self, key: str, value: bytes, seconds: int, visitor: str = "") -> bytes | None:
         # Reading first means that no claim is sent, and none is withdrawn, while Redis is down.
         if (found := self.get(key)) is not None:
             return found
-        self._charge(charge_for(visitor, value, seconds, is_claim=True), seconds)
+        self.charge(charge_for(visitor, value, seconds, is_claim=True), seconds)
         # The braces make a cluster keep the marker on the claim's node, as one script needs both.
         marker = _name(f"withdrawn:{{{_name(key)}}}:{secrets.token_hex(16)}")
         claim = _Claim(_name(key), marker, value, seconds)
@@ -113,16 +114,16 @@ class RedisStore:
     def take(self, key: str) -> bytes | None:
         return self._send("EVAL", _TAKE, 1, _name(key))
 
-    def check(self) -> None:
-        key = f"check:{secrets.token_hex(16)}"
-        self.add(key, key.encode(), 60)
-        self.take(key)
-
-    def _charge(self, charge: Charge | None, seconds: int) -> None:
+    def charge(self, charge: Charge | None, seconds: int) -> None:
         if charge is not None:
             key, size, limit = charge
             if not self._send("EVAL", _CHARGE, 1, _name(key), size, seconds, limit):
                 raise AllowanceSpent
+
+    def check(self) -> None:
+        key = f"check:{secrets.token_hex(16)}"
+        self.add(key, key.encode(), 60)
+        self.take(key)
 
     def _send(self, *command: object) -> bytes | None:
         """Run a command, and turn Redis's errors into ours."""

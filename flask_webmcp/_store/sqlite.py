@@ -74,6 +74,14 @@ class SQLiteStore:
 
         return self._run(take)
 
+    def charge(self, charge: Charge, seconds: int) -> None:
+        def add_to_total(database: sqlite3.Connection) -> None:
+            with _transaction(database):
+                _delete_expired(database, EXPIRY_STEP)
+                _charge(database, charge, seconds)
+
+        self._run(add_to_total)
+
     def check(self) -> None:
         try:
             if self.path.exists():

@@ -12,8 +12,9 @@ from flask import Flask, Response
 
 from .._page.form_helpers import PERSON_SUBMITS
 from .._page.manifest import json_block, tools_in
-from .._protocol import ToolEntry
-from .._settings import forms_on
+from .._page.seals import seal_for
+from .._protocol import Manifest, ToolEntry
+from .._settings import chat_on, forms_on
 from ._check import check_forms
 from ._scan import FormTool, offered_forms
 
@@ -47,7 +48,10 @@ class FormAnnouncer:
             return
         if not (tools := form_entries(body.decode(charset, "replace"))):
             return
-        block = _encode(json_block({"tools": tools}), charset)
+        manifest = Manifest(tools=tools)
+        if chat_on(self.app):
+            manifest["seal"] = seal_for(self.app, tools)
+        block = _encode(json_block(manifest), charset)
         end = _END.search(body, max(0, len(body) - 200))
         place = end.start() if end else len(body)
         response.set_data(body[:place] + block + body[place:])

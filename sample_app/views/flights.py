@@ -3,6 +3,7 @@
 import datetime as dt
 from collections.abc import Mapping
 from typing import Annotated, Any
+from urllib.parse import urlsplit
 
 from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -36,7 +37,7 @@ _HINTS = {
 }
 
 
-@tool(blueprint, effect="read_only", title="Search flights")
+@tool(blueprint, effect="read_only", title="Search flights", scope="site")
 def search_flights(query: Search) -> Result[OfferPage]:
     """Search one-way or return flights, and show the offers on the page.
 
@@ -48,13 +49,12 @@ def search_flights(query: Search) -> Result[OfferPage]:
         found = _run(query)
     except Unavailable as error:
         outage = error.description
-        raise Unavailable(
-            outage, retry_after=search.RETRY_AFTER, **_show(query, outage=outage)
-        ) from error
+        page = _show(query, outage=outage) if _is_search_page_open() else {}
+        raise Unavailable(outage, retry_after=search.RETRY_AFTER, **page) from error
     # An outage can take away a page that was there a moment ago, which is not the agent's mistake.
     if found.offers and query.page > found.pages and not found.missing_suppliers:
         raise InvalidInput(f"The last page is {found.pages}.", field="page")
-    page = _show(query, found=found)
+    page = _show(query, found=found) if _is_search_page_open() else {"navigate": _address(query)}
 
     notes = []
     if not found.offers:
@@ -71,7 +71,7 @@ def search_flights(query: Search) -> Result[OfferPage]:
     return Result(OfferPage.of(found), message=" ".join(notes) or None, **page)
 
 
-@tool(blueprint, effect="read_only", title="Find airports")
+@tool(blueprint, effect="read_only", title="Find airports", scope="site")
 def find_airports(
     query: Annotated[str, Field(min_length=1, max_length=80, examples=["Portland"])],
 ) -> Result[list[AirportMatch]]:
@@ -148,11 +148,19 @@ def _run(query: Search) -> Found:
     return search.run(query, SCENARIOS[session.get("scenario", "ok")].suppliers)
 
 
+def _is_search_page_open() -> bool:
+    return urlsplit(request.referrer or "").path == url_for(".index")
+
+
+def _address(query: Search) -> str:
+    return url_for(".index", **query.model_dump(mode="json", exclude_none=True))
+
+
 def _show(query: Search, **outcome: Any) -> dict[str, Any]:
     """Return the ``url`` and ``show`` options that put an agent's search on the page."""
     values = query.model_dump(mode="json", exclude_none=True)
     return {
-        "url": url_for(".index", **values),
+        "url": _address(query),
         "show": [
             Fragment("#search-fields", "flights/_fields.html", values=values, errors={}),
             Fragment("#switch", "flights/_switch.html", values=values),

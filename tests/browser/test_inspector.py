@@ -282,3 +282,28 @@ def test_off_it_is_neither_served_nor_mentioned(app, serve, page):
     app.config["WEBMCP_INSPECTOR"] = False
     assert "inspector" not in page.goto(site).text()
     assert page.request.get(site + script).status == 404
+
+
+def test_typed_values_outlast_the_page_but_passwords_do_not(app, serve, plain_page):
+    site = serve(app)
+    panel = open_panel(plain_page, site)
+    echo, find = panel.locator("#echo"), panel.locator("#find")
+    echo.locator("[name=text]").fill("kept")
+    echo.locator("[name=password]").fill("hunter2")
+    find.locator("> summary").click()
+    find.locator("[name=q]").fill("tea")
+    find.locator(".run").click()
+    plain_page.wait_for_url("**/?q=tea")
+    expect(find.locator("[name=q]")).to_be_visible()
+    expect(find.locator("[name=q]")).to_have_value("tea")
+    expect(echo.locator("[name=text]")).to_have_value("kept")
+    expect(echo.locator("[name=password]")).to_have_value("")
+
+    find.get_by_label("Raw JSON").check()
+    find.get_by_label("Input as JSON").fill('{"q": "unfini')
+    plain_page.goto(site)
+    expect(find.get_by_label("Input as JSON")).to_have_value('{"q": "unfini')
+    echo.locator("> summary").click()
+    echo.get_by_label("Raw JSON").check()
+    echo.get_by_label("Input as JSON").fill('{"password": "hunter2"')
+    assert "hunter2" not in plain_page.evaluate("JSON.stringify(sessionStorage)")

@@ -103,3 +103,18 @@ def test_a_failure_is_in_view_announced_and_accessible(visit, size, scheme):
     for view in ["Tools", "Chat"]:
         panel.get_by_role("button", name=view, exact=True).click()
         assert page.evaluate("axe.run()")["violations"] == []
+
+
+@pytest.mark.parametrize("size", [SMALL_PHONE, (844, 390)])
+def test_a_forms_refusal_is_in_view_on_the_page_that_it_leads_to(visit, size):
+    page = visit(size)
+    page.goto(f"{page.url}status")
+    tool = open_tools(page).locator("#flight_status")
+    if tool.get_attribute("open") is None:
+        tool.locator("> summary").click()
+    tool.locator("input[type=text]").first.fill("ZZ99999")
+    with page.expect_navigation():
+        tool.locator(".run").click()
+    expect(tool.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
+    expect(tool.get_by_role("alert")).not_to_be_empty()
+    expect(tool.locator("input[type=text]").first).to_have_value("ZZ99999")

@@ -18,6 +18,7 @@ RECORDINGS = Path(__file__).parent / "recordings"
 class Endpoint:
     def __init__(self):
         self.url = None
+        self.paths = ["/v1/chat/completions"]
         #: The JSON body and the headers of each request so far.
         self.requests = []
         self.headers = []
@@ -33,7 +34,7 @@ class Endpoint:
 
     @Request.application
     def __call__(self, request):
-        if request.path != "/v1/chat/completions":
+        if request.path not in self.paths:
             return Response("<h1>Not found</h1>", 404, mimetype="text/html")
         self.requests.append(request.get_json())
         self.headers.append(request.headers)
@@ -74,8 +75,30 @@ def chunk(finish_reason=None, **delta):
     return f"data: {json.dumps({'object': 'chat.completion.chunk', 'choices': [choice]})}\n\n"
 
 
-def says(*pieces):
-    return [*(chunk(content=piece) for piece in pieces), chunk("stop"), DONE]
+def says(*pieces, tokens=None):
+    """:param tokens: How many the endpoint says that it has read and written."""
+    events = [*(chunk(content=piece) for piece in pieces), chunk("stop")]
+    if tokens:
+        usage = {"prompt_tokens": tokens[0], "completion_tokens": tokens[1]}
+        usage["total_tokens"] = sum(tokens)
+        events.append(f"data: {json.dumps({'choices': [], 'usage': usage})}\n\n")
+    return [*events, DONE]
+
+
+def held(gate, first, rest):
+    """A reply that stops after its first events, until the gate is set."""
+    yield from first
+    gate.wait(60)
+    yield from rest
+
+
+def endless(event, ended):
+    """A reply that repeats an event. It sets ``ended`` when its client hangs up."""
+    try:
+        while not ended.wait(0.01):
+            yield event
+    finally:
+        ended.set()
 
 
 def calls(*pairs):

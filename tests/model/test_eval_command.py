@@ -219,10 +219,17 @@ def test_a_mock_result_of_the_last_call_tests_that_the_model_stops(run, endpoint
 
 @pytest.mark.parametrize("options", [(), ("--json", "--min-score", "0")])
 def test_a_broken_endpoint_is_an_error_and_not_a_score(run, endpoint, options):
-    endpoint.add(says("Hello."), error(503, "Loading model"))
+    endpoint.add(says("Hello."), error(400, "No such parameter"))
     result = run([case(), case()], *options)
     assert (result.exit_code, result.stdout) == (2, "")
-    assert "Error: The model's endpoint reported an error (HTTP 503)." in result.stderr
+    assert "Error: The model's endpoint reported an error. status_code: 400" in result.stderr
+
+
+def test_a_rate_limit_is_waited_out(run, endpoint):
+    limited = error(429, "Slow down.")
+    limited.headers["Retry-After"] = "0.01"
+    endpoint.add(says("Hello."), limited, limited, says("Hello."))
+    assert "Score: 2 of 2" in run([case(), case()]).stdout
 
 
 @pytest.mark.parametrize(

@@ -75,12 +75,15 @@ def test_a_call_that_fits_two_steps_leaves_both_readings_open():
 def test_earlier_calls_and_results_become_a_conversation():
     said = {"role": "model", "type": "message", "content": "你好"}
     case = read(messages=[HELLO, ASKED, ASKED, ANSWERED, ANSWERED, said, HELLO])
-    roles = [message["role"] for message in case.conversation]
-    assert roles == ["user", "assistant", "tool", "tool", "assistant", "user"]
-    ids = [call["id"] for call in case.conversation[1]["tool_calls"]]
-    assert len(set(ids)) == 2
-    results = [(result["tool_call_id"], result["content"]) for result in case.conversation[2:4]]
-    assert results == [(id, "[1]") for id in ids]
+    assert [message.kind for message in case.conversation] == [
+        "question",
+        "reply",
+        "reply",
+        "question",
+    ]
+    made = case.conversation[1].calls
+    assert len({call.id for call in made}) == 2
+    assert [call.result for call in made] == ["[1]", "[1]"]
 
 
 @pytest.mark.parametrize(

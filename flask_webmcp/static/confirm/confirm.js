@@ -38,10 +38,10 @@ const confirmed = new Map();
 export async function confirm(reply, { approve, decline, key, signal }) {
   for (let asked = 0; reply._page?.confirm && asked < MAX_QUESTIONS; asked++) {
     const question = reply._page.confirm;
-    const { approval = "", locale, text, title: subject = text } = question;
-    const words = wordsFor(locale);
-    const content = contentOf(question, words);
-    const answer = await ask({ words, heading: words.confirmHeading, subject, content, acceptLabel: words.confirm }, signal);
+    const { approval = "" } = question;
+    const prompt = promptFor(question);
+    const { words, subject } = prompt;
+    const answer = await ask(prompt, signal);
     if (answer !== "yes") {
       // The server logs the refusal. The agent need not wait for that.
       decline(approval);
@@ -56,6 +56,15 @@ export async function confirm(reply, { approve, decline, key, signal }) {
   if (!reply._page?.confirm) return reply;
   const error = "The details changed each time the person confirmed, so nothing was done.";
   return { ...failure("conflict", error), input: reply.input };
+}
+
+/**
+ * Put a question that the server has not asked, as the assistant does before a write that it distrusts.
+ * @param {Question} question
+ * @param {AbortSignal} signal
+ */
+export async function askFirst(question, signal) {
+  return (await ask(promptFor(question), signal)) === "yes";
 }
 
 /**
@@ -78,6 +87,16 @@ export function tellOutcome({ key, wasInDoubt }, reply) {
   const { words, subject } = entry;
   const isUnknown = reply.status === "unknown_outcome" || (wasInDoubt && !isFinal);
   entry.notice = isUnknown ? showNotice(words, "unknown", subject) : showNotice(words, "failed", subject, reply.error);
+}
+
+/**
+ * @param {Question} question
+ * @returns {import("./dialog.js").Prompt}
+ */
+function promptFor(question) {
+  const words = wordsFor(question.locale);
+  const subject = question.title ?? question.text;
+  return { words, heading: words.confirmHeading, subject, content: contentOf(question, words), acceptLabel: words.confirm };
 }
 
 /**

@@ -1,5 +1,6 @@
 // The modal dialog that puts a question to the person. Only one is open at a time.
 
+import { mayBeTyping } from "../common/focus.js";
 import { element } from "./elements.js";
 import { showNotice } from "./notice.js";
 import { addToPage } from "./styles.js";
@@ -17,6 +18,7 @@ import { addToPage } from "./styles.js";
 /** The person has accepted or declined, or the question has ended without them. @typedef {"yes" | "no" | "none"} Answer */
 
 const SECONDS_TO_ANSWER = 120;
+const MILLISECONDS_OF_A_PAUSE = 800;
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -33,6 +35,7 @@ const expiries = new Map();
 export function ask(question, signal) {
   /** @type {Promise<Answer>} */
   const answer = queue
+    .then(pauseInTyping)
     .then(() => (signal?.aborted ? "none" : show(question, signal)))
     .catch((error) => {
       console.error("WebMCP could not ask the person:", error);
@@ -40,6 +43,18 @@ export function ask(question, signal) {
     });
   queue = answer;
   return answer;
+}
+
+/** A dialog takes the keyboard, so it waits until the person has stopped typing. */
+async function pauseInTyping() {
+  let hasTyped = mayBeTyping();
+  const listening = new AbortController();
+  addEventListener("input", () => (hasTyped = true), { capture: true, signal: listening.signal });
+  while (hasTyped) {
+    hasTyped = false;
+    await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_OF_A_PAUSE));
+  }
+  listening.abort();
 }
 
 /**
@@ -67,7 +82,10 @@ async function show(question, signal) {
 
   expiries.get(question.subject)?.remove();
   addToPage(dialog, question.words.language);
+  const wasTyping = mayBeTyping();
   dialog.showModal();
+  // If the person types on, a space or Enter must not press a button that they have not seen.
+  if (wasTyping) dialog.focus();
 
   const listening = new AbortController();
   signal?.addEventListener("abort", withdraw, { signal: listening.signal });
@@ -98,6 +116,7 @@ function build({ words, heading, content: nodes, acceptLabel }) {
     {
       "data-webmcp-confirm": "",
       role: "alertdialog",
+      tabindex: "-1",
       "aria-labelledby": "webmcp-confirm-heading",
       "aria-describedby": content.id,
     },

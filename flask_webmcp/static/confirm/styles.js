@@ -1,6 +1,7 @@
 // The look of the dialogs and the notice. The rules have no specificity, so any rule of the page wins,
 // and they are in an adopted sheet, which needs nothing from the Content Security Policy.
 
+import { pageScheme } from "../common/scheme.js";
 import { safeDocument } from "../runtime.js";
 
 const BOX = "[data-webmcp-confirm], [data-webmcp-notice]";
@@ -12,7 +13,7 @@ sheet.replaceSync(`
     border: 1px solid GrayText; border-radius: 0.75rem; text-align: start; line-height: 1.5;
     color-scheme: var(--webmcp-scheme); background: Canvas; color: CanvasText; overflow-wrap: anywhere;
   }
-  :where([data-webmcp-confirm]) { margin: auto; }
+  :where([data-webmcp-confirm]) { margin: auto; outline: none; }
   :where([data-webmcp-confirm][open], [data-webmcp-notice]:popover-open) {
     display: flex; flex-direction: column; gap: 1rem;
   }
@@ -61,7 +62,7 @@ sheet.replaceSync(`
  */
 export function addToPage(box, language) {
   if (!safeDocument.adoptedStyleSheets.includes(sheet)) safeDocument.adoptedStyleSheets.push(sheet);
-  box.style.setProperty("--webmcp-scheme", hasLightText(safeDocument.body) ? "dark" : "light");
+  box.style.setProperty("--webmcp-scheme", pageScheme());
   // English is also the fallback, under which a page may have put its own words in its own language.
   if (language !== "en") {
     box.lang = language;
@@ -70,17 +71,4 @@ export function addToPage(box, language) {
   // This keeps it out of the snapshots that Turbo restores on Back.
   box.dataset.turboTemporary = "";
   safeDocument.body.append(box);
-}
-
-/**
- * Many dark pages declare no `color-scheme`, but all of them have light text.
- * @param {Element} element
- */
-function hasLightText(element) {
-  // A canvas turns a colour in any notation into red, green and blue.
-  const canvas = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d"));
-  canvas.fillStyle = getComputedStyle(element).color;
-  canvas.fillRect(0, 0, 1, 1);
-  const [red, green, blue] = canvas.getImageData(0, 0, 1, 1).data;
-  return 0.3 * red + 0.6 * green + 0.1 * blue > 140;
 }

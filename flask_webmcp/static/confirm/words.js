@@ -1,5 +1,6 @@
 // The words of the dialogs and notices. The translations are model-translated, and no native speaker has checked them.
 
+import { languageOf } from "../common/language.js";
 import { safeDocument, unshadowed } from "../runtime.js";
 
 const ENGLISH = {
@@ -28,7 +29,7 @@ const ENGLISH = {
 
 /** @typedef {typeof ENGLISH & {language: string}} Words */
 
-/** By language, or by language and script. @type {Record<string, typeof ENGLISH>} */
+/** @type {Record<import("../common/language.js").Language, typeof ENGLISH>} */
 const CATALOGUE = {
   en: ENGLISH,
   ar: {
@@ -117,17 +118,6 @@ export function wordsFor(locale) {
     confirm: fromPage("data-webmcp-confirm-label") || words.confirm,
     decline: fromPage("data-webmcp-decline-label") || words.decline,
   };
-}
-
-/** @param {string | null} [locale] */
-function languageOf(locale) {
-  try {
-    // This adds the script that a tag implies, so "zh-TW" finds the traditional characters.
-    const { language, script } = new Intl.Locale(locale ?? "en").maximize();
-    return [`${language}-${script}`, language].find((key) => key in CATALOGUE) ?? "en";
-  } catch {
-    return "en";
-  }
 }
 
 /** @param {string} attribute It may be on any element. */

@@ -1,7 +1,7 @@
-// Loads the code that many pages never need: writes, the dialogs, form tools and exposed views.
+// Loads the code that many pages never need: writes, the dialogs, form tools, exposed views and the assistant.
 
 /** How often each module has failed to load. @type {Record<string, number>} */
-const failures = { confirm: 0, forms: 0, views: 0, writes: 0 };
+const failures = { assistant: 0, confirm: 0, forms: 0, views: 0, writes: 0 };
 
 /**
  * @template {keyof LazyModules} Name

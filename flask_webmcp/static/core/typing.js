@@ -2,7 +2,7 @@
 
 import { safeDocument, unshadowed } from "./dom.js";
 
-const OUR_OWN_UI = "webmcp-inspector, dialog[data-webmcp-confirm]";
+const OUR_OWN_UI = "webmcp-assistant, webmcp-inspector, dialog[data-webmcp-confirm]";
 
 /**
  * Each control that the person has edited and not submitted, with the element that stands for it in

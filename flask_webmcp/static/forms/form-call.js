@@ -1,5 +1,6 @@
 // One call of a form's tool. Its stage decides what happens when something tries to submit the form.
 
+import { mayBeTyping } from "../common/focus.js";
 import { cancelled, failure, isLeaving, toolNameOf, unshadowed, withMessage } from "../runtime.js";
 import { markAsFilled } from "./feedback.js";
 import { snapshotOf } from "./fields.js";
@@ -212,7 +213,10 @@ export class FormCall {
 
   #handToPerson() {
     this.#waitForPerson();
-    submitButtonOf(this.#form)?.focus();
+    const button = submitButtonOf(this.#form);
+    // With the focus on the button, the person's next space would send the form unread.
+    if (mayBeTyping()) button?.scrollIntoView({ block: "nearest" });
+    else button?.focus();
     if (this.#signal?.aborted) this.withdraw();
   }
 

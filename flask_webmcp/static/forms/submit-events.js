@@ -2,6 +2,7 @@
 //
 // A form that no agent has filled in has no call, and is left alone.
 
+import { isPanel } from "../common/focus.js";
 import { failure, safeDocument, track, unshadowed } from "../runtime.js";
 import { hasAutosubmit } from "./form.js";
 import { FormCall, latestCall, notePersonActed, withdrawIfLeaving } from "./form-call.js";
@@ -129,6 +130,6 @@ export function watchSubmissions() {
   addEventListener("click", onClick, true);
   safeDocument.addEventListener("webmcp:result", withdrawIfLeaving);
   for (const type of ["click", "keydown", "pointerdown"]) {
-    addEventListener(type, (event) => event.isTrusted && notePersonActed(), true);
+    addEventListener(type, (event) => event.isTrusted && !isPanel(event.target) && notePersonActed(), true);
   }
 }

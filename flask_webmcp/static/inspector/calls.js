@@ -1,13 +1,18 @@
 // Calls the page's tools by the path that an agent's calls take, and remembers who asked.
 
 import { isSuccess } from "../runtime.js";
-import { badge } from "./dom.js";
+import { badge } from "./parts.js";
 
 /**
  * The runtime's events carry the very object that was given as input, so it identifies the call.
- * @type {WeakMap<Json, string>}
+ * @type {Record<string, WeakSet<Json>>}
  */
-const callers = new WeakMap();
+const inputsByCaller = { inspector: new WeakSet() };
+
+/** @param {WeakSet<Json>} inputs */
+export function noteModelsInputs(inputs) {
+  inputsByCaller.model = inputs;
+}
 
 /** @returns {Json[]} */
 export function pageTools() {
@@ -15,21 +20,19 @@ export function pageTools() {
 }
 
 /**
- * @param {"inspector" | "model"} caller
  * @param {string} name
  * @param {Json} input
- * @param {AbortSignal} [signal]
  * @returns {Promise<Reply>} The envelope.
  */
-export function callTool(caller, name, input, signal) {
+export function callTool(name, input) {
   const copy = { ...input };
-  callers.set(copy, caller);
-  return window.flaskWebMCP.call(name, copy, { signal });
+  inputsByCaller.inspector.add(copy);
+  return window.flaskWebMCP.call(name, copy);
 }
 
 /** @param {Json} input */
 export function callerOf(input) {
-  return callers.get(input) ?? "agent";
+  return Object.keys(inputsByCaller).find((caller) => inputsByCaller[caller].has(input)) ?? "agent";
 }
 
 /**

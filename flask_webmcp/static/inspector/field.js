@@ -1,7 +1,7 @@
 // One parameter in a tool's input form.
 
-import { element } from "./dom.js";
-import { asText, parseJson } from "./values.js";
+import { element } from "../common/dom.js";
+import { asText, parseJson } from "../common/json.js";
 
 /** @type {Record<string, string>} */
 const HINTS = {

@@ -1,13 +1,15 @@
 // The form that runs a tool, from fields or from raw JSON. It validates nothing, because a
 // developer wants to see what an agent is told about bad input.
 
+import { element } from "../common/dom.js";
+import { parseInput } from "../common/json.js";
 import { callTool, isFailure } from "./calls.js";
-import { element } from "./dom.js";
 import { Field } from "./field.js";
-import { parseInput } from "./values.js";
 
 export class InputForm {
-  #toolName;
+  #tool;
+  #drafts;
+  #onAnswered;
   #fields;
   /**
    * The parts of the raw JSON that no field can hold, such as a misspelt name or a null.
@@ -22,11 +24,14 @@ export class InputForm {
 
   /**
    * @param {Json} tool
-   * @param {boolean} open Whether the form starts unfolded.
+   * @param {import("./drafts.js").Drafts} drafts
+   * @param {() => void} onAnswered Is called once a call's failure, or the lack of one, is in the drafts.
    */
-  constructor(tool, open) {
+  constructor(tool, drafts, onAnswered) {
     const { properties = {}, required = [] } = tool.inputSchema;
-    this.#toolName = tool.name;
+    this.#tool = tool;
+    this.#drafts = drafts;
+    this.#onAnswered = onAnswered;
     this.#fields = Object.entries(properties).map(
       ([name, schema]) => new Field(name, schema, required.includes(name)),
     );
@@ -45,8 +50,12 @@ export class InputForm {
       const input = this.#read();
       if (input) this.#run(input);
     });
-    form.addEventListener("input", () => this.#dropReplacedExtras());
-    this.element = element("details", { open }, element("summary", {}, "Input"), form);
+    form.addEventListener("input", () => {
+      this.#dropReplacedExtras();
+      this.#keepDraft();
+    });
+    this.element = element("details", {}, element("summary", {}, "Input"), form);
+    this.#restoreDraft();
   }
 
   /**
@@ -58,22 +67,45 @@ export class InputForm {
     this.#run(input);
   }
 
-  /** @param {Json} input */
-  async #run(input) {
-    this.#problem.textContent = "";
-    const envelope = await callTool("inspector", this.#toolName, input);
-
+  /** Mark the fields that the last call was refused for, and bring its error into view. */
+  showFailure() {
+    const { failure } = this.#drafts.of(this.#tool.name);
     // A fault inside a list or an object has a dotted path, which begins with the field's name.
-    const faults = Object.entries(envelope.fields ?? {});
+    const faults = Object.entries(failure?.fields ?? {});
     for (const field of this.#fields) {
       const own = faults.filter(([path]) => `${path}.`.startsWith(`${field.name}.`));
       field.mark(own.map(([, message]) => message).join(" "));
     }
-    if (!isFailure(envelope)) return;
-    this.#showProblem(`${envelope.status}: ${envelope.error ?? ""}`);
+    if (!failure) return;
+    this.#showProblem(`${failure.status}: ${failure.error ?? ""}`);
     // The message sticks to the bottom of the panel, so both it and the field are then in view.
     const firstMarked = this.#fieldList.querySelector(".field:has([aria-invalid])");
     firstMarked?.scrollIntoView({ block: "nearest" });
+  }
+
+  /** @param {Json} input */
+  async #run(input) {
+    this.#problem.textContent = "";
+    this.#drafts.update(this.#tool, { input, failure: null });
+    const envelope = await callTool(this.#tool.name, input);
+    const { status, error, fields } = envelope;
+    if (isFailure(envelope)) this.#drafts.update(this.#tool, { failure: { status, error, fields } });
+    this.#onAnswered();
+  }
+
+  #keepDraft() {
+    const isRaw = !this.#rawText.hidden;
+    this.#drafts.update(this.#tool, isRaw ? { rawText: this.#rawText.value } : { input: this.#read(), rawText: null });
+  }
+
+  #restoreDraft() {
+    const { input, rawText } = this.#drafts.of(this.#tool.name);
+    if (!input) return;
+    this.element.open = true;
+    this.#write(input);
+    if (typeof rawText !== "string") return;
+    this.#rawText.value = rawText;
+    this.#showMode(true);
   }
 
   /** @returns {Json | undefined} The input, unless the raw JSON cannot be read. */
@@ -111,8 +143,15 @@ export class InputForm {
     }
     this.#write(input);
     this.#problem.textContent = "";
-    this.#rawText.hidden = !this.#rawSwitch.checked;
-    this.#fieldList.hidden = this.#rawSwitch.checked;
+    this.#showMode(this.#rawSwitch.checked);
+    this.#keepDraft();
+  }
+
+  /** @param {boolean} isRaw */
+  #showMode(isRaw) {
+    this.#rawSwitch.checked = isRaw;
+    this.#rawText.hidden = !isRaw;
+    this.#fieldList.hidden = isRaw;
   }
 
   /** What the person types in a field replaces the raw JSON's value for it. */

@@ -1,16 +1,18 @@
 // The log of the calls made in this tab, whoever made them. The newest is first.
 
+import { button, element } from "../common/dom.js";
+import { PrivateValue } from "../common/private.js";
+import { onEachVisit } from "../common/visits.js";
 import { safeDocument } from "../runtime.js";
 import { callerOf, isFailure, statusBadge } from "./calls.js";
-import { button, element, jsonBlock } from "./dom.js";
-import { onEachVisit, stored } from "./storage.js";
+import { jsonBlock } from "./parts.js";
 
 /** @typedef {{name: string, caller: string, milliseconds: number, envelope: Reply}} Entry */
 
 const MAX_ROWS = 50;
-const savedEntries = stored("calls");
 
 export class CallLog {
+  #saved = new PrivateValue("inspector:log", (isErased) => isErased && this.#forgetUser());
   /** @type {Entry[]} */
   #entries = [];
   /**
@@ -29,7 +31,7 @@ export class CallLog {
 
   start() {
     onEachVisit(() => {
-      this.#entries = savedEntries.read() ?? [];
+      this.#entries = this.#saved.read() ?? [];
       this.#list.replaceChildren(...this.#entries.map(entryView));
     });
     safeDocument.addEventListener("webmcp:call", (event) => {
@@ -53,14 +55,16 @@ export class CallLog {
    * @param {{name: string, input: Json, result: Reply}} call
    */
   #end({ name, input, result }) {
-    const { row, startedAt = performance.now() } = this.#running.get(input) ?? {};
+    const running = this.#running.get(input);
+    if (!running) return;
+    const { row, startedAt } = running;
     this.#running.delete(input);
-    row?.remove();
+    row.remove();
 
     const milliseconds = Math.round(performance.now() - startedAt);
     const entry = { name, caller: callerOf(input), milliseconds, envelope: { ...result } };
     this.#entries = [entry, ...this.#entries].slice(0, MAX_ROWS);
-    savedEntries.write(this.#entries);
+    this.#saved.write(this.#entries);
 
     const view = entryView(entry);
     this.#list.prepend(view);
@@ -73,10 +77,16 @@ export class CallLog {
     }
   }
 
+  /** A call that the last user began must not be logged for the next. */
+  #forgetUser() {
+    this.#running.clear();
+    this.#clear();
+  }
+
   #clear() {
     this.#entries = [];
     this.#list.replaceChildren();
-    savedEntries.write(this.#entries);
+    this.#saved.write(this.#entries);
   }
 }
 

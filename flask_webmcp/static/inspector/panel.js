@@ -1,24 +1,31 @@
 // The inspector's frame: the button that opens it, and the panel that shows one view at a time.
 
-import { safeDocument } from "../runtime.js";
-import { button, element } from "./dom.js";
-import { onEachVisit, stored } from "./storage.js";
+import { addHost, button, element } from "../common/dom.js";
+import { onEachVisit } from "../common/visits.js";
+import { safeDocument, StoredValue } from "../runtime.js";
 import { pageStyles, panelStyles } from "./styles.js";
 
 export const HOST_TAG = "webmcp-inspector";
 
-const savedOpen = stored("open");
-const savedView = stored("view");
+const savedOpen = new StoredValue("webmcp:inspector:open");
+const savedView = new StoredValue("webmcp:inspector:view");
 
 export class Panel {
   #host = safeDocument.createElement(HOST_TAG);
   #launcher = element("button", { className: "launcher", onclick: () => this.#toggle(true) });
   #closeButton = button("Close", () => this.#toggle(false));
   #panel = element("aside", { ariaLabel: "WebMCP inspector" });
+  #chatView = element("div", { className: "view chat" });
+  #chat;
   #views;
 
-  /** @param {Record<string, HTMLElement>} views Each view by its name. The first is the default. */
-  constructor(views) {
+  /**
+   * @param {HTMLElement} toolsView
+   * @param {import("../assistant/chat.js").Chat} [chat] If there is one, its view is the default.
+   */
+  constructor(toolsView, chat) {
+    this.#chat = chat;
+    const views = chat ? { Chat: this.#chatView, Tools: toolsView } : { Tools: toolsView };
     this.#views = Object.entries(views).map(([name, content]) => {
       return { name, content, switcher: button(name, () => this.#showView(name)) };
     });
@@ -29,25 +36,14 @@ export class Panel {
   }
 
   start() {
-    const root = this.#host.attachShadow({ mode: "open" });
-    root.adoptedStyleSheets = [panelStyles];
-    root.append(this.#launcher, this.#panel);
+    addHost(this.#host, panelStyles).append(this.#launcher, this.#panel);
     safeDocument.adoptedStyleSheets.push(pageStyles);
     this.#host.lang = "en";
-    // htmx and Turbo replace the body, so the inspector goes beside it.
-    safeDocument.documentElement.append(this.#host);
-
-    // Typing in the panel must not trigger the page's keyboard shortcuts.
-    for (const type of ["keydown", "keyup", "keypress", "input"]) {
-      root.addEventListener(type, (event) => event.stopPropagation());
-    }
+    this.#launcher.part = "launcher";
     this.#panel.addEventListener("keydown", (event) => {
       if (event.key === "Escape" && !event.isComposing) this.#toggle(false);
     });
-    onEachVisit(() => {
-      this.#setOpen(Boolean(savedOpen.read()));
-      this.#showView(savedView.read());
-    });
+    onEachVisit(() => this.#setOpen(Boolean(savedOpen.read())));
   }
 
   /** @param {number} count */
@@ -58,16 +54,19 @@ export class Panel {
   /** @param {boolean} open */
   #toggle(open) {
     this.#setOpen(open);
-    savedOpen.write(open);
-    (open ? this.#closeButton : this.#launcher).focus({ preventScroll: true });
+    if (!open) this.#chat?.hush();
+    if (open && this.#chat && !this.#chatView.hidden) this.#chat.focus();
+    else (open ? this.#closeButton : this.#launcher).focus({ preventScroll: true });
   }
 
   /** @param {boolean} open */
   #setOpen(open) {
+    savedOpen.write(open);
     this.#panel.hidden = !open;
     this.#launcher.hidden = open;
     // The page's styles read this attribute to make room for the panel.
     this.#host.toggleAttribute("open", open);
+    this.#showView(savedView.read());
   }
 
   /** @param {string} name */
@@ -78,5 +77,7 @@ export class Panel {
       view.switcher.ariaPressed = String(view === shown);
     }
     savedView.write(name);
+    // Taking the chat closes the assistant's panel, which has the same place in the window.
+    if (!this.#panel.hidden) this.#chat?.showIn(this.#chatView, () => this.#setOpen(false));
   }
 }

@@ -1,7 +1,7 @@
 // Says how much the page registers, and warns if some agents will not take it all.
 
+import { element } from "../common/dom.js";
 import { bytesOf, descriptors } from "../runtime.js";
-import { element } from "./dom.js";
 import { pageManifest } from "./manifest.js";
 
 /** Return the line about the page's tools, and a warning for each limit that they are near or past. */

@@ -1,11 +1,11 @@
 // The inspector's styles. Adopted sheets need no permission from the page's Content Security
 // Policy. Sizes are in pixels, because the page decides the size of a rem.
 
-// In a wide window the panel docks on the right. In a narrow one it is a sheet at the bottom, and
-// its button is a strip above the page.
-const WIDE = "(width >= 1100px)";
-const NARROW = "(width < 1100px)";
-const DOCK_WIDTH = "min(30vw, 440px)";
+// In a wide or low window the panel docks on the right. In any other it is a sheet at the bottom,
+// and its button is a strip above the page.
+const WIDE = "((width >= 1100px) or ((height < 500px) and (width >= 520px)))";
+const NARROW = `(not ${WIDE})`;
+const DOCK_WIDTH = "clamp(300px, 30vw, 440px)";
 const SHEET_HEIGHT = "50dvh";
 const STRIP_HEIGHT = "32px";
 
@@ -17,6 +17,7 @@ pageStyles.replaceSync(`
       box-sizing: border-box !important;
       padding-right: ${DOCK_WIDTH} !important;
     }
+    :root:has(> webmcp-assistant) > webmcp-inspector::part(launcher) { inset: auto auto 12px 12px; }
   }
   @media screen and ${NARROW} {
     :root:has(> webmcp-inspector[open]) {
@@ -77,7 +78,7 @@ panelStyles.replaceSync(`
   small, dd, .note { display: block; color: var(--muted); font-size: 12px; }
   dd { margin: 0 0 8px; }
   summary { padding: 5px 0; cursor: pointer; }
-  summary code, dt code, .call code { font-weight: 700; }
+  summary code, dt code { font-weight: 700; }
   .argument { display: inline-block; }
   .problem { color: var(--danger); }
   .badge { margin-left: 6px; padding: 1px 7px; border-radius: 10px; font-size: 11px; white-space: nowrap; }
@@ -125,21 +126,10 @@ panelStyles.replaceSync(`
   .facts { display: inline-block; }
   .log .badge { margin-right: 6px; }
 
-  /* Ask */
+  /* The assistant's chat */
 
-  .transcript { display: flex; flex: 1; flex-direction: column-reverse; overflow: auto; outline-offset: -2px; }
-  .transcript > div { margin-bottom: auto; padding: 12px 12px 4px; }
-  .transcript p, .call { margin-bottom: 8px; }
-  .transcript p:empty { margin: 0; }
-  .question, .reply { position: relative; white-space: pre-wrap; unicode-bidi: plaintext; }
-  .question { margin-left: 32px; padding: 6px 10px; border-radius: 10px; background: light-dark(#e5e7ff, #312e81); }
-  .call { padding: 6px 10px; border: 1px solid var(--line); border-radius: 6px; }
-  .call bdi { color: CanvasText; }
-  .composer { padding: 8px 12px; border-top: 1px solid var(--line); }
-  .composer textarea { max-height: 20dvh; field-sizing: content; resize: none; }
-  .composer div { display: flex; align-items: center; gap: 6px; margin-top: 6px; }
-  .composer [role="status"] { flex: 1; }
-  .spoken { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%); }
+  .chat { --webmcp-for-developers: block; }
+  .chat { --webmcp-accent: initial; --webmcp-on-accent: initial; --webmcp-background: initial; --webmcp-text: initial; }
 
   /* Wide and narrow windows */
 

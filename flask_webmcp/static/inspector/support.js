@@ -1,7 +1,7 @@
 // Says whether this browser has WebMCP and, if it does not, what to do about that.
 
+import { element } from "../common/dom.js";
 import { modelContext } from "../runtime.js";
-import { element } from "./dom.js";
 
 /** @typedef {{works: boolean, summary: string, advice: string}} Support */
 

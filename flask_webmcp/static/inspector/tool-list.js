@@ -1,13 +1,14 @@
 // Lists the page's tools, and says why each of the app's other tools is not here.
 
+import { element } from "../common/dom.js";
 import { safeDocument, unshadowed } from "../runtime.js";
 import { pageTools } from "./calls.js";
-import { badge, element, jsonBlock } from "./dom.js";
+import { Drafts } from "./drafts.js";
 import { exampleInputs } from "./examples.js";
 import { InputForm } from "./input-form.js";
 import { pageManifest } from "./manifest.js";
+import { badge, describeInput, jsonBlock } from "./parts.js";
 import { sizeNotes } from "./size.js";
-import { describeInput } from "./values.js";
 
 /** @type {Record<string, Parameters<typeof badge>>} */
 const EFFECT_BADGES = {
@@ -21,10 +22,14 @@ const FORM_IS_NO_TOOL =
 
 export class ToolList {
   /**
-   * Each tool's element, by the tool as JSON. A tool that has not changed keeps what was typed.
-   * @type {Map<string, HTMLElement>}
+   * Each tool's element and form, by the tool as JSON. A tool that has not changed keeps them.
+   * @type {Map<string, {view: HTMLElement, form: InputForm}>}
    */
   #views = new Map();
+  #drafts = new Drafts(() => {
+    this.#views.clear();
+    this.#showTools(pageTools());
+  });
   /** The tools and the absences that are on screen, as JSON. */
   #shown = "";
   #present = element("div");
@@ -45,15 +50,32 @@ export class ToolList {
 
   /** @param {Json[]} tools */
   #showTools(tools) {
-    const unfolded = tools.find((tool) => exampleInputs(tool.inputSchema).length) ?? tools[0];
+    const latest = tools.find((tool) => tool.name === this.#drafts.latest());
+    const unfolded = latest ?? tools.find((tool) => exampleInputs(tool.inputSchema).length) ?? tools[0];
     this.#views = new Map(
       tools.map((tool) => {
         const key = JSON.stringify(tool);
-        return [key, this.#views.get(key) ?? toolView(tool, tool === unfolded)];
+        return [key, this.#views.get(key) ?? this.#createView(tool, tool === unfolded)];
       }),
     );
-    this.#present.replaceChildren(...sizeNotes(), ...this.#views.values());
+    this.#present.replaceChildren(...sizeNotes(), ...Array.from(this.#views.values(), ({ view }) => view));
     if (!tools.length) this.#present.append(element("p", {}, "None."));
+    this.#formOf(latest?.name)?.showFailure();
+  }
+
+  /**
+   * @param {Json} tool
+   * @param {boolean} open
+   */
+  #createView(tool, open) {
+    // A call may change its form's tool, and so get its answer after this view has been replaced.
+    const form = new InputForm(tool, this.#drafts, () => this.#formOf(tool.name)?.showFailure());
+    return { form, view: toolView(tool, form, open) };
+  }
+
+  /** @param {string} [name] */
+  #formOf(name) {
+    return [...this.#views.values()].find(({ view }) => view.id === name)?.form;
   }
 
   /** @param {[string, string][]} reasons */
@@ -70,11 +92,12 @@ export class ToolList {
 
 /**
  * @param {Json} tool
+ * @param {InputForm} form
  * @param {boolean} open
  */
-function toolView(tool, open) {
+function toolView(tool, form, open) {
   const examples = exampleInputs(tool.inputSchema);
-  const form = new InputForm(tool, examples.length === 0);
+  form.element.open ||= examples.length === 0;
   const tryButtons = examples.map((input) => {
     const properties = { className: "example", onclick: () => form.tryExample(input) };
     return element("button", properties, "Try with ", ...describeInput(input));

@@ -1,7 +1,5 @@
 // Converts a tool's input between text and values.
 
-import { element } from "./dom.js";
-
 /**
  * Parse JSON. A number that JavaScript would change, such as a long id, is kept as its text.
  * @param {string} text
@@ -31,19 +29,4 @@ export function parseInput(text) {
 /** @param {unknown} value */
 export function asText(value) {
   return typeof value === "string" ? value : JSON.stringify(value);
-}
-
-/**
- * Write an input for reading, as in "origin: Paris, max stops: 0".
- * @param {Json} input
- * @returns {(Node | string)[]}
- */
-export function describeInput(input) {
-  const parts = Object.entries(input).flatMap(([name, value], index, all) => {
-    const label = `${name.replaceAll("_", " ")}: `;
-    const text = element("bdi", {}, value === "" ? '""' : asText(value));
-    const comma = index < all.length - 1 ? "," : "";
-    return [element("span", { className: "argument" }, label, text, comma), " "];
-  });
-  return parts.length ? parts : ["no input"];
 }

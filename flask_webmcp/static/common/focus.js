@@ -1,0 +1,16 @@
+// Tells whether the person's next key is meant for some text. If so, no button may take the focus.
+
+import { safeDocument, unshadowed } from "../runtime.js";
+
+const PANELS = "webmcp-assistant, webmcp-inspector";
+
+/** @param {EventTarget | null} target An element as the document sees it, outside any shadow root. */
+export const isPanel = (target) => target instanceof Element && unshadowed(target).matches(PANELS);
+
+/** Return whether the focus is in a text field, or in a panel of ours, where a key may be on its way to Stop. */
+export function mayBeTyping() {
+  let focused = safeDocument.activeElement;
+  if (isPanel(focused)) return true;
+  while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
+  return Boolean(focused && unshadowed(focused).matches(":read-write, iframe"));
+}
