@@ -2,6 +2,7 @@
 
 import sys
 
+from .assistant import assistant, conversations
 from .browser import in_chromium
 from .exposed import edit_requests, exposed
 from .reading import reading
@@ -9,6 +10,7 @@ from .scanner import scanner
 from .server import growth, requests, script, stores
 
 RUNS = (requests, exposed, edit_requests, reading, script, growth, stores, scanner, in_chromium)
+RUNS += (assistant, conversations)
 GROUPS = {run.__name__: run for run in RUNS}
 
 

@@ -102,6 +102,12 @@ def ask(**host: str) -> Response:
     except (NoReply, StoreError) as error:
         event = _problem(app, error)
         return _respond(_CODES.get(event["problem"], 503), [_line(event)])
+    # Only a real server names itself, and the test client has one thread too.
+    if "SERVER_SOFTWARE" in request.environ and not request.is_multithread:
+        app.logger.warning(
+            "This worker can serve nothing else until the model has replied. Give the server"
+            " threads, as with gunicorn's --threads."
+        )
     return _respond(200, _stream(app, step))
 
 

@@ -1,7 +1,7 @@
-"""A whole conversation with the sample through Ask: search, narrow, book and confirm.
+"""A whole conversation with the sample's assistant: search, narrow, sign in, book and confirm.
 
 The tests replay a real model's side of it. To record that again, and to retake the README's
-screenshot, start a model that needs no key and run::
+picture, start a model that needs no key and run::
 
     python -m tests.browser.sample_conversation http://127.0.0.1:8080/v1 MODEL
 """
@@ -17,6 +17,7 @@ import time_machine
 from playwright.sync_api import sync_playwright
 
 from sample_app import create_app
+from tests.browser.assistant.support import Chat
 from tests.chromium import launch, serving
 from tests.model.endpoint import RECORDINGS, model_endpoint
 from tests.sample.support import NAMES, sign_in_by_keyboard
@@ -33,39 +34,29 @@ NARROW = "Only the morning ones."
 BOOK = f"Book the cheapest for {' and '.join(NAMES)}."
 
 
-class Conversation:
-    def __init__(self, page):
-        self.page = page
-        self.inspector = page.locator("webmcp-inspector")
-        self.log = page.get_by_role("log", name="Conversation")
-        self.dialog = page.locator("dialog[data-webmcp-confirm]")
-
-    def ask(self, question):
-        box = self.page.get_by_role("textbox", name="Ask")
-        box.fill(question)
-        box.press("Enter")
-        self.log.get_by_text(question).wait_for()
-
-    def wait_for_answer(self):
-        self.inspector.get_by_role("button", name="Send").wait_for()
-
-    def confirm(self):
-        self.dialog.locator("button[value=confirm]").click()
-
-
 @contextmanager
-def signed_in_conversation(page, settings, instance_path):
+def sample_chat(page, settings, instance_path):
     with time_machine.travel(NOW.timestamp()):
-        app = create_app({"INSTANCE_PATH": instance_path, "WEBMCP_INSPECTOR": True, **settings})
+        app = create_app({"INSTANCE_PATH": instance_path, **settings})
         with serving(app) as site:
             page.clock.set_fixed_time(NOW)
             page.set_viewport_size({"width": 1440, "height": 900})
-            page.goto(f"{site}/sign-in")
-            sign_in_by_keyboard(page)
-            page.goto(site)
-            conversation = Conversation(page)
-            conversation.inspector.get_by_role("button", name="WebMCP · ").click()
-            yield conversation
+            yield Chat(page, site)
+
+
+def ask_and_wait(chat, question):
+    chat.ask(question)
+    chat.log.get_by_text(question).wait_for()
+    wait_for_answer(chat)
+
+
+def wait_for_answer(chat):
+    chat.button("Stop").wait_for(state="hidden")
+
+
+def sign_in(chat):
+    chat.log.get_by_role("link", name="Sign in").click()
+    sign_in_by_keyboard(chat.page)
 
 
 def _forward(endpoint, url, replies):
@@ -91,16 +82,16 @@ def record(url, model):
         page = browser.new_page()
         page.set_default_timeout(20 * 60_000)
         settings = {**endpoint.settings, "WEBMCP_MODEL": model}
-        with signed_in_conversation(page, settings, instance_path) as conversation:
-            for question in (SEARCH, NARROW):
-                conversation.ask(question)
-                conversation.wait_for_answer()
-                print(conversation.log.inner_text(), flush=True)
-            page.screenshot(path=ROOT / "docs/inspector.png")
-            conversation.ask(BOOK)
-            conversation.confirm()
-            conversation.wait_for_answer()
-            print(conversation.log.inner_text())
+        with sample_chat(page, settings, instance_path) as chat:
+            for question in (SEARCH, NARROW, BOOK):
+                ask_and_wait(chat, question)
+                print(chat.log.inner_text(), flush=True)
+                if question == NARROW:
+                    page.screenshot(path=ROOT / "docs/assistant.png")
+            sign_in(chat)
+            chat.answer_dialog("confirm")
+            wait_for_answer(chat)
+            print(chat.log.inner_text())
     (RECORDINGS / "conversation.sse").write_bytes(b"".join(replies))
 
 

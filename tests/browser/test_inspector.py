@@ -174,7 +174,7 @@ def test_input_is_kept_when_other_tools_come_and_go(app, serve, page, agent):
 
 def test_without_a_model_it_says_how_to_turn_ask_on(app, serve, plain_page):
     panel = open_panel(plain_page, serve(app))
-    expect(panel).to_contain_text("set WEBMCP_MODEL and WEBMCP_MODEL_URL")
+    expect(panel).to_contain_text("set WEBMCP_MODEL")
     expect(panel.get_by_role("textbox", name="Ask")).to_have_count(0)
 
 
@@ -245,7 +245,7 @@ def test_by_keyboard_under_a_strict_policy(app, serve, page, errors):
     page.goto(serve(app))
     launcher = page.get_by_role("button", name="WebMCP · 3 tools")
     expect(launcher).to_be_visible()
-    for key in ["Tab", "Tab", "Enter", "Tab", "Tab", "Tab", "a", "Enter"]:
+    for key in ["Tab", "Enter", "Tab", "Tab", "Tab", "a", "Enter"]:
         page.keyboard.press(key)
     assert last_call(page)[1]["data"] == ["a", "calm"]
     expect(page.locator("aside")).to_have_css("position", "fixed")
@@ -303,7 +303,6 @@ def test_typed_values_outlast_the_page_but_passwords_do_not(app, serve, plain_pa
     find.get_by_label("Input as JSON").fill('{"q": "unfini')
     plain_page.goto(site)
     expect(find.get_by_label("Input as JSON")).to_have_value('{"q": "unfini')
-    echo.locator("> summary").click()
     echo.get_by_label("Raw JSON").check()
     echo.get_by_label("Input as JSON").fill('{"password": "hunter2"')
     assert "hunter2" not in plain_page.evaluate("JSON.stringify(sessionStorage)")

@@ -112,9 +112,10 @@ def test_a_forms_refusal_is_in_view_on_the_page_that_it_leads_to(visit, size):
     tool = open_tools(page).locator("#flight_status")
     if tool.get_attribute("open") is None:
         tool.locator("> summary").click()
-    tool.locator("input[type=text]").first.fill("ZZ99999")
+    for name, value in {"origin": "Xqzzy", "destination": "Miami", "date": "2020-01-01"}.items():
+        tool.locator(f"[name={name}]").fill(value)
     with page.expect_navigation():
         tool.locator(".run").click()
     expect(tool.get_by_role("alert")).to_be_in_viewport(ratio=0.99)
     expect(tool.get_by_role("alert")).not_to_be_empty()
-    expect(tool.locator("input[type=text]").first).to_have_value("ZZ99999")
+    expect(tool.locator("[name=origin]")).to_have_value("Xqzzy")

@@ -51,11 +51,11 @@ export class ToolList {
   /** @param {Json[]} tools */
   #showTools(tools) {
     const latest = tools.find((tool) => tool.name === this.#drafts.latest());
-    const unfolded = latest ?? tools.find((tool) => exampleInputs(tool.inputSchema).length) ?? tools[0];
+    const unfolded = tools.find((tool) => exampleInputs(tool.inputSchema).length) ?? tools[0];
     this.#views = new Map(
       tools.map((tool) => {
         const key = JSON.stringify(tool);
-        return [key, this.#views.get(key) ?? this.#createView(tool, tool === unfolded)];
+        return [key, this.#views.get(key) ?? this.#createView(tool, tool === unfolded || tool === latest)];
       }),
     );
     this.#present.replaceChildren(...sizeNotes(), ...Array.from(this.#views.values(), ({ view }) => view));

@@ -72,8 +72,12 @@ def test_the_model_is_told_the_page_and_the_persons_own_date(app, serve, plain_b
 
 def test_the_reply_streams_and_stop_hangs_up(chat, endpoint):
     hung_up = threading.Event()
-    first, rest = [chunk(content="First words ")], endless(chunk(content=". "), hung_up)
-    endpoint.add((event for part in (first, rest) for event in part), says("Again."))
+
+    def talk():
+        yield chunk(content="First words ")
+        yield from endless(chunk(content=". "), hung_up)
+
+    endpoint.add(talk(), says("Again."))
     chat.ask("Talk")
     chat.page.get_by_text("First words").wait_for()
     # A screen reader would otherwise read the reply again with each piece.

@@ -14,7 +14,7 @@ window.SpeechRecognition = class {
   stop() { this.onend?.(); }
   abort() { window.listening = null; }
 };
-window.hear = (...parts) => listening.onresult({results: parts.map((transcript) => [{transcript}])});
+window.hear = (...said) => listening.onresult({results: said.map((transcript) => [{transcript}])});
 window.spoken = [];
 speechSynthesis.speak = ({text, lang}) => spoken.push([lang, text]);
 speechSynthesis.cancel = () => spoken.push("cancelled");

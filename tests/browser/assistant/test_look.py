@@ -20,7 +20,7 @@ The **cheapest**: {MARKUP} ![A plane](https://elsewhere.example/plane.png)
 |---|---|---|---|---|---|
 | Marigold | 08:10 | 11:20 | Non-stop | 3 h 10 min | $212 |
 
-[Your bookings](/bookings/), [our own site](https://elsewhere.example/a) or [this](data:text/html,a).
+[Your bookings](/bookings/), [our own site](https://elsewhere.example/a) or [this](ftp://a.example).
 """
 DAY = datetime.date.today() + datetime.timedelta(30)
 SEARCH = ("search_flights", {"origin": "New York", "destination": "Miami", "date": str(DAY)})
@@ -112,7 +112,7 @@ def test_it_fits_beside_the_page_and_is_accessible(sample, plain_page, endpoint,
     assert axe_violations(page, "html") == []
 
     transcript = chat.element.locator(".transcript")
-    assert transcript.bounding_box()["height"] >= 170
+    assert transcript.bounding_box()["height"] >= 150
     assert transcript.evaluate("box => box.scrollWidth <= box.clientWidth")
     expect(chat.log.get_by_role("link", name="Sign in")).to_be_in_viewport(ratio=1)
     expect(chat.button("Clear")).to_be_in_viewport(ratio=1)

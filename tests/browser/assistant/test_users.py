@@ -158,7 +158,6 @@ def test_the_inspectors_log_and_fields_are_not_passed_on(app, serve, plain_page,
     inspector.get_by_role("button", name="WebMCP · ").click()
     if has_model:
         inspector.get_by_role("button", name="Tools", exact=True).click()
-    inspector.locator("#echo > summary").click()
     inspector.locator("#echo [name=text]").fill("private")
     inspector.locator("#echo .run").click()
     log = inspector.get_by_role("log", name="Calls")
