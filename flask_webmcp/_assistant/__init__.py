@@ -15,8 +15,8 @@ from .._page.seals import seal_for
 from .._protocol import PREFIX, Manifest
 from .._settings import assistant_on, chat_on, inspector_on
 from . import route
-from .errors import ModelError
 from .model import Model
+from .problems import ModelError
 
 
 def set_up(app: Flask) -> None:

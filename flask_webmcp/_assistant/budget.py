@@ -21,8 +21,8 @@ from .._registry import registry_of
 from .._settings import budget_of
 from .._store import AllowanceSpent, StoreError
 from .._store.base import Charge, key_for
-from .errors import NoReply
 from .model import MAX_OUTPUT_TOKENS, Arrival
+from .problems import NoReply
 
 assistant_replied = Namespace().signal(
     "webmcp-assistant-replied",

@@ -17,7 +17,7 @@ from importlib.util import find_spec
 from flask import Flask
 
 from .conversation import Reply
-from .errors import ModelError
+from .problems import ModelError
 from .prompt import Prompt
 
 #: How long one reply may take. A local model on a CPU needs minutes to read its first prompt.

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic_ai import exceptions, models
 from pydantic_ai.providers import Provider, infer_provider, infer_provider_class
 
-from .errors import ContextFull, ModelError
+from .problems import ContextFull, ModelError
 
 if TYPE_CHECKING:
     from .model import Model

@@ -22,8 +22,8 @@ from .._registry import registry_of
 from .._settings import assistant_on, chat_on, inspector_on
 from .._store import StoreError
 from .conversation import Conversation, Question
-from .errors import NoReply
 from .model import Model
+from .problems import NoReply
 
 if TYPE_CHECKING:
     from .step import Step

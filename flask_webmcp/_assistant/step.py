@@ -16,8 +16,8 @@ from .._store import AllowanceSpent
 from .._store.base import Charge, key_for
 from .budget import Budget
 from .conversation import SECONDS_KEPT, Conversation, Question, Reply, ToolCall
-from .errors import ContextFull, ModelError, NoReply
 from .model import Arrival, Model
+from .problems import ContextFull, ModelError, NoReply
 from .prompt import Prompt, definitions_of, instructions_for
 from .rendering import render
 from .written_calls import WrittenCalls
@@ -88,9 +88,14 @@ class Step:
 
     def _count(self) -> None:
         """The count is kept apart from the conversation, so an older ticket does not reset it."""
-        key = key_for("steps", self._conversation.question_id)
+        # The first step has no record, or questions that the budget refuses could fill the store.
+        if isinstance(self._conversation.messages[-1], Question):
+            return
+        step = Charge(
+            key_for("steps", self._conversation.question_id), 1, MAX_STEPS_PER_QUESTION - 1
+        )
         try:
-            self._registry.store.charge(Charge(key, 1, MAX_STEPS_PER_QUESTION), 2 * SECONDS_KEPT)
+            self._registry.store.charge(step, 2 * SECONDS_KEPT)
         except AllowanceSpent:
             message = f"The model was stopped after {MAX_STEPS_PER_QUESTION} steps."
             raise NoReply(message, "tooManySteps") from None

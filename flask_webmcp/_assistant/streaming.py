@@ -12,7 +12,7 @@ from pydantic_ai.tools import ToolDefinition
 
 from . import providers
 from .conversation import Question, Reply, ToolCall
-from .errors import ModelError
+from .problems import ModelError
 from .prompt import Prompt, api_name, wording_of
 
 if TYPE_CHECKING:

@@ -17,6 +17,7 @@ from .._finding import Finding, Severity
 from .._page.routes import tokens_of
 from .._protocol import Envelope
 from .._registry import Placement, require_registry
+from .._settings import assistant_on
 from .._source import names_in
 from .._store import StoreError
 from .._views.exposed import Exposed, handler_of
@@ -80,7 +81,8 @@ def check_app(app: Flask, paths: Sequence[str], tell: Callable[[str], None]) -> 
 def _check_store(app: Flask, placements: list[Placement], visits: list[Visit]) -> Iterator[Finding]:
     forms = [tool for visit in visits for tool in visit.tools.values() if "form" in tool]
     has_posting_form = any(form["effect"] != "read_only" for form in forms)
-    if has_posting_form or any(needs_store(placement.tool) for placement in placements):
+    has_write = any(needs_store(placement.tool) for placement in placements)
+    if has_posting_form or has_write or assistant_on(app):
         try:
             require_registry(app).store.check()
         except StoreError as error:

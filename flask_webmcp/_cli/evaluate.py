@@ -10,8 +10,8 @@ import click
 from flask import current_app
 from flask.cli import with_appcontext
 
-from .._assistant.errors import ModelError
 from .._assistant.model import Model
+from .._assistant.problems import ModelError
 from .._evals import OpenPage, Verdict, require_expected_tools, run_case
 from .._evals.cases import Case, CaseError, read_cases
 from .._protocol import Json

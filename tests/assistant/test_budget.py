@@ -123,9 +123,16 @@ def test_without_the_store_the_model_is_not_asked(app, tab, endpoint, tmp_path, 
     app.config["WEBMCP_STORE_URL"] = f"sqlite:///{tmp_path}/file/calls.sqlite3"
     assert (events(tab.post("Hello")), endpoint.requests) == ([{"problem": "failed"}], [])
     assert "The call store is down" in caplog.text
+    assert "call store" in app.test_cli_runner().invoke(args=["webmcp", "check"]).output
 
 
 def test_a_receiver_that_raises_does_not_lose_the_reply(app, tab, endpoint):
     endpoint.add(says("Hi"))
     with assistant_replied.connected_to(lambda app, **report: 1 / 0, app):
         assert "text" in tab.ask("Hello")
+
+
+def test_refused_questions_add_nothing_to_the_store(app, tab, redis):
+    app.config.update(WEBMCP_ASSISTANT_BUDGET={"person": 10}, WEBMCP_STORE_URL=redis.url)
+    assert {tab.ask("Hello") for _ in range(20)} == {"personSpent"}
+    assert redis.client.dbsize() <= 1

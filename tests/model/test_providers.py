@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 from werkzeug import Response
 
 from flask_webmcp._assistant.conversation import Question, Reply
-from flask_webmcp._assistant.errors import ContextFull, ModelError
 from flask_webmcp._assistant.model import Arrival, Model
+from flask_webmcp._assistant.problems import ContextFull, ModelError
 from flask_webmcp._assistant.prompt import Prompt, api_name, definitions_of
 from tests.model.endpoint import DONE, calls, chunk, endless, error, says
 

@@ -13,15 +13,18 @@ background:var(--webmcp-accent,#4338ca);color:var(--webmcp-on-accent,#fff);outli
 
 function start() {
   if (safeDocument.querySelector("webmcp-assistant")) return;
-  // Making these erases what the last user has left, even for someone who gets no button.
-  const [chat] = [new PrivateValue(KEPT.chat), new PrivateValue(KEPT.box)];
+  // Each of these erases what the last user has left, even for someone who gets no button.
+  const chat = new PrivateValue(KEPT.chat);
+  new PrivateValue(KEPT.box);
   const host = safeDocument.createElement("webmcp-assistant");
   const opener = button(assistantName(), async () => (await panel())?.open());
   const panel = async () => (await load("assistant"))?.panelFor(opener);
   opener.part = "button";
 
   const update = () => {
-    if (host.shadowRoot || !assistantManifest()?.assistant?.has_button) return;
+    const isOffered = assistantManifest()?.assistant?.has_button;
+    opener.hidden = !isOffered || host.hasAttribute("open");
+    if (host.shadowRoot || !isOffered) return;
     addHost(host, styleSheet(STYLES)).append(opener);
     if (new StoredValue(KEPT.isOpen).read() || chat.read()?.isAnswering) panel();
   };

@@ -170,3 +170,12 @@ def test_the_inspectors_log_and_fields_are_not_passed_on(app, serve, plain_page,
     expect(log).to_have_text("")
     expect(inspector.locator("#echo [name=text]")).to_have_value("")
     assert "private" not in stored(plain_page)
+
+
+def test_the_button_follows_a_change_of_user_on_an_open_page(app, serve, plain_page):
+    app.config["WEBMCP_ASSISTANT"] = True
+    plain_page.goto(site := serve(app))
+    for path, count in (("/login?as=ada", 1), ("/logout", 0)):
+        plain_page.request.get(site + path)
+        plain_page.evaluate("flaskWebMCP.refresh()")
+        expect(plain_page.get_by_role("button", name="Assistant")).to_have_count(count)
