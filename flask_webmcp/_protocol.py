@@ -249,6 +249,8 @@ class ReplyElement(TypedDict):
     children: list[str | ReplyElement]
     href: NotRequired[str]
     start: NotRequired[int]
+    #: Is set on a right-to-left block, which may be in a reply of the other direction.
+    direction: NotRequired[str]
 
 
 class Rendered(TypedDict):

@@ -142,6 +142,7 @@ interface ReplyElement {
   children: (string | ReplyElement)[];
   href?: string;
   start?: number;
+  direction?: string;
 }
 
 interface Rendered {

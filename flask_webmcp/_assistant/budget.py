@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import math
 import sys
+import time
 from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
@@ -45,6 +46,8 @@ assistant_replied = Namespace().signal(
 
 #: This is on the dear side for English, and about right for JSON and for Chinese.
 _BYTES_PER_TOKEN = 3
+#: How fast a model is taken to have thought and written, if it was stopped before it could say.
+_TOKENS_PER_SECOND = 200
 _SECONDS_KEPT = 2 * 24 * 60 * 60
 
 
@@ -53,6 +56,7 @@ class Hold(NamedTuple):
 
     charges: list[Charge]
     expected_input: int
+    began: float
 
 
 class Budget:
@@ -73,7 +77,7 @@ class Budget:
 
     def hold(self, prompt_size: int) -> Hold:
         """Set tokens aside for a prompt of this many bytes, or raise :exc:`NoReply`."""
-        hold = Hold([], _estimate(prompt_size))
+        hold = Hold([], _estimate(prompt_size), time.monotonic())
         # No token is shorter than a byte. That much is held, though only the estimate has to fit.
         most = prompt_size + self.max_tokens
         margin = prompt_size - hold.expected_input
@@ -100,15 +104,15 @@ class Budget:
     def settle(self, hold: Hold, arrival: Arrival, *, is_whole: bool) -> None:
         """Give back what the request has not cost.
 
-        :param is_whole: Whether the reply came to its end. If not, the model may have thought or
-            written more than we saw, so it counts as the longest that it could be.
+        :param is_whole: Whether the reply came to its end. If not, the model may have thought
+            more than we saw, so the time that it had counts too.
         """
         if arrival.is_refused:
             return self._keep_only(hold, 0)
         input_tokens = arrival.input_tokens or hold.expected_input
-        output_tokens = arrival.output_tokens or (
-            _estimate(arrival.size) if is_whole else self.max_tokens
-        )
+        seconds = 0 if is_whole else time.monotonic() - hold.began
+        unseen = min(self.max_tokens, math.ceil(seconds * _TOKENS_PER_SECOND))
+        output_tokens = arrival.output_tokens or max(_estimate(arrival.size), unseen)
         self._keep_only(hold, input_tokens + output_tokens)
         try:
             with self._app.app_context():

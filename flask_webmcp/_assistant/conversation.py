@@ -23,6 +23,7 @@ from .._store.base import cipher, key_for
 SECONDS_KEPT = 24 * 60 * 60
 
 _DROPPED = "This result was removed to make room. Do not guess what it said."
+_STOPPED = "(The user stopped this reply. That request is withdrawn, unless they repeat it.)"
 
 
 class _Kept(BaseModel, defer_build=True):
@@ -101,6 +102,9 @@ class Conversation(_Kept):
     def add_question(self, question: Question) -> None:
         self.messages.append(question)
         self.question_id = secrets.token_urlsafe()
+
+    def add_stopped_question(self, question: Question) -> None:
+        self.messages += [question, Reply(text=_STOPPED)]
 
     def drop_old_results(self) -> bool:
         """Drop the older half of the results that the model has read, if there are any."""

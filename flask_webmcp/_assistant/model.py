@@ -61,7 +61,9 @@ class Model:
         )
         if not name:
             raise ModelError("No model is set. Set 'WEBMCP_MODEL' to 'provider:name'.")
-        if not (re.match(r"https?://[^/\s]", url, re.IGNORECASE) if url else ":" in name):
+        if url and not re.match(r"https?://[^/\s]", url, re.IGNORECASE):
+            raise ModelError("'WEBMCP_MODEL_URL' must begin with http:// or https://.")
+        if not url and ":" not in name:
             raise ModelError(
                 "Put the provider before the name in 'WEBMCP_MODEL', as in 'anthropic:name'. Or set"
                 " 'WEBMCP_MODEL_URL' to the base URL of an OpenAI-compatible API, such as"

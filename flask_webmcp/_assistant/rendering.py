@@ -25,6 +25,9 @@ def render(reply: str, question: str) -> Rendered:
     content: list[str | ReplyElement] = [reply]
     if not is_too_deep:
         content = list(_children(SyntaxTreeNode(tokens)))
+        for block in content:
+            if not isinstance(block, str) and _most(_are_right_to_left(_text_of(block))):
+                block["direction"] = "rtl"
     return {"content": content, "direction": _direction(reply, question)}
 
 
@@ -53,6 +56,10 @@ def _element(node: SyntaxTreeNode) -> ReplyElement:
     elif "start" in node.attrs:
         element["start"] = int(node.attrs["start"])
     return element
+
+
+def _text_of(part: str | ReplyElement) -> str:
+    return part if isinstance(part, str) else " ".join(map(_text_of, part["children"]))
 
 
 def _direction(reply: str, question: str) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from datetime import date
 from typing import TYPE_CHECKING, cast
+from urllib.parse import parse_qsl, urlencode
 
 from flask import Flask, Response, abort, current_app, request
 from pydantic import BaseModel, Field, ValidationError
@@ -19,6 +20,7 @@ from .._calls import user
 from .._page.seals import is_sealed
 from .._protocol import AskEvent, Json, Problem, ToolEntry, is_same_origin
 from .._registry import registry_of
+from .._schema import masked
 from .._settings import assistant_on, chat_on, inspector_on
 from .._store import StoreError
 from .conversation import Conversation, Question
@@ -70,6 +72,8 @@ class _Asked(_Sent):
     owner: str = ""
     #: The envelope of each call in the last reply.
     results: list[Json] = []
+    #: Earlier words, whose reply the person stopped half-way.
+    stopped: _Words | None = None
     question: _Words | None = None
     today: date = Field(lt=date(9999, 1, 1))
     manifests: list[_SealedTools]
@@ -171,14 +175,21 @@ def _conversation(app: Flask, asked: _Asked, owner: str) -> Conversation:
         raise NoReply("The request's results do not match the model's calls.", "unreadable")
     for call, envelope in zip(calls, asked.results, strict=True):
         call.result = _as_result(envelope, app.config["WEBMCP_MAX_OUTPUT_CHARS"])
-    if words := asked.question:
-        if len(words.text) > MAX_QUESTION_CHARS:
-            raise NoReply(f"The question is over {MAX_QUESTION_CHARS:,} characters.", "tooLong")
-        title, url = words.title[:_MAX_TITLE_CHARS], words.url[:_MAX_URL_CHARS]
-        conversation.add_question(
-            Question(text=words.text, title=title, url=url, today=asked.today)
-        )
+    if asked.question:
+        if asked.stopped:
+            conversation.add_stopped_question(_as_question(asked.stopped, asked.today))
+        conversation.add_question(_as_question(asked.question, asked.today))
     return conversation
+
+
+def _as_question(words: _Words, today: date) -> Question:
+    if len(words.text) > MAX_QUESTION_CHARS:
+        raise NoReply(f"The question is over {MAX_QUESTION_CHARS:,} characters.", "tooLong")
+    url, mark, query = words.url[:_MAX_URL_CHARS].partition("?")
+    # An address may hold a secret, such as the token that resets a password.
+    pairs = [pair for name, value in parse_qsl(query) for pair in masked({name: value}).items()]
+    url += mark + urlencode(pairs, safe="*")
+    return Question(text=words.text, title=words.title[:_MAX_TITLE_CHARS], url=url, today=today)
 
 
 def _as_result(envelope: Json, limit: int) -> str:

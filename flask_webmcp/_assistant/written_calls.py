@@ -29,7 +29,8 @@ class WrittenCalls:
         )
         forms = [
             _MARKED,
-            rf"""{name}\(\s*(?:[){{"'\d]|\w+\s*[=:])""",
+            rf"{identifier}\(",
+            rf"""{name}\(\s*(?:[){{"']|\w+\s*[=:])""",
             rf"""\{{[^{{}}]{{0,200}}?["']{name}["']""",
             rf"""\{{\s*["']?{parameter}["']?\s*:""",
             rf"""{identifier}[\s\S]{{0,80}}?(?:\{{|{parameter}["'`*]*\s*[=:])""",

@@ -211,3 +211,11 @@ def test_the_cause_goes_to_the_log_and_the_key_only_to_the_endpoint(
     page = client.get("/").text
     assert KEY not in f"{response.headers} {page} {caplog.text}"
     assert endpoint.url not in page
+
+
+def test_a_secret_in_the_pages_query_is_masked(tab, endpoint):
+    endpoint.add(says("Hi"))
+    tab.ask(question={"text": "Hi", "title": "", "url": "/a?q=tea&reset_token=abc&q=mint"})
+    assert (
+        "/a?q=tea&reset_token=**********&q=mint." in endpoint.requests[0]["messages"][1]["content"]
+    )

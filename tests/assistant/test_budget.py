@@ -87,7 +87,10 @@ def test_requests_that_run_at_once_cannot_spend_the_same_tokens(app, endpoint, r
     assert 0 < total(reported) <= BUDGET["person"]
 
 
-def test_a_stopped_reply_hangs_up_and_counts_in_full(tab, endpoint, reported):
+def test_a_stopped_reply_hangs_up_and_counts_the_time_that_the_model_had(
+    tab, endpoint, reported, monkeypatch
+):
+    monkeypatch.setattr("flask_webmcp._assistant.budget._TOKENS_PER_SECOND", 10**6)
     for _ in range(2):
         ended = threading.Event()
         endpoint.add(endless(chunk(reasoning_content="a"), ended))

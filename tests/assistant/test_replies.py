@@ -89,8 +89,16 @@ def test_a_written_call_is_found_and_none_of_it_is_in_any_draft(text):
         "I can search (by city or by date) for you.",
         "Your search found two flights. Origin: Oslo, date: 2 January.",
         'The "search" box takes a word. Prices are <100 dollars.',
+        "The results of your search(2): tea and mint.",
         "I used search_flights, and found none.",
     ],
 )
 def test_ordinary_words_are_no_call(text):
     assert not WRITTEN.are_in(text)
+
+
+def test_an_arabic_paragraph_in_an_english_reply_has_its_own_direction():
+    blocks = render("Here it is in Arabic, as you asked:\n\nرحلة إلى DXB اليوم", "Please")[
+        "content"
+    ]
+    assert [block.get("direction") for block in blocks] == [None, "rtl"]

@@ -42,7 +42,7 @@ export function callView(entry, onSignIn) {
     element("details", {}, summary, values.length ? element("dl", {}, ...values) : ""),
     element("small", { className: "for-developers", dir: "ltr" }, facts),
   );
-  if (signInUrl) view.append(element("a", { className: "action", href: signInUrl, onclick: onSignIn }, words.signIn));
+  if (signInUrl) view.append(element("a", { className: "action", href: signInUrl, onclick: onSignIn, onauxclick: onSignIn }, words.signIn));
   if (needsSending && !outcome) view.append(button(words.goToForm, goToFilledForm));
   return view;
 }

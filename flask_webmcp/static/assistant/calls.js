@@ -1,8 +1,9 @@
 // Makes one of the model's calls, by the path that an agent's calls take.
 
 import { parseInput } from "../common/json.js";
-import { cancelled, failure, holdPage, isSuccess, load, notLoaded } from "../runtime.js";
+import { cancelled, failure, holdPage, isSuccess, load, notLoaded, safeDocument } from "../runtime.js";
 import { pageLocale } from "./settings.js";
+import { words } from "./words.js";
 
 export const NOT_STARTED = failure("cancelled", "The call was not run.", true);
 export const INTERRUPTED = failure("unknown_outcome", "The page was left during this call, which may or may not have taken effect.");
@@ -50,11 +51,21 @@ async function askPerson(tool, input, signal) {
   const releasePage = holdPage();
   const dialogs = await load("confirm");
   const title = tool.title && tool.title !== tool.name ? tool.title : tool.description;
-  const isAllowed = await dialogs?.askFirst({ text: title, title, rows: rowsOf(tool, input), locale: pageLocale() }, signal);
+  const isAllowed = await dialogs?.askFirst({ text: title, title, description: words.whyAsk, rows: rowsOf(tool, input), locale: pageLocale() }, signal);
   releasePage();
   if (!dialogs) return notLoaded();
   if (signal.aborted) return cancelled();
   return isAllowed ? null : failure("declined", "The person did not confirm, so nothing was done.");
+}
+
+/**
+ * Return whether a running call has surely changed nothing yet: it reads, or it waits for the person.
+ * @param {PlannedCall} call
+ */
+export function hasChangedNothing(call) {
+  const mayAsk = call.asks || toolOf(call)?.effect === "consequential";
+  const waiting = `form[data-webmcp-filled][toolname="${CSS.escape(call.name)}"]${mayAsk ? ", [data-webmcp-confirm][open]" : ""}`;
+  return !call.writes || safeDocument.querySelector(waiting) !== null;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { button, element } from "../common/dom.js";
 import { PrivateValue } from "../common/private.js";
-import { checkUserOnReturn, onEachVisit } from "../common/visits.js";
+import { keepCheckingUser, onEachVisit } from "../common/visits.js";
 import { holdPage, safeDocument } from "../runtime.js";
 import { Conversation } from "./conversation.js";
 import { iconButton } from "./icons.js";
@@ -48,7 +48,7 @@ export class Chat {
       element("div", { className: "bar" }, this.#activity, this.#stopButton, this.#voice.button, button(words.clear, () => this.#clear())),
     );
     this.#watchBox();
-    checkUserOnReturn(() => this.#conversation.awaitsSignIn);
+    keepCheckingUser(() => this.#conversation.awaitsSignIn);
     addEventListener("pagehide", () => {
       this.#savedBox.write({ text: this.#box.value, hasFocus: this.#box.matches(":focus") && this.#isInUse() });
       this.#conversation.leave();

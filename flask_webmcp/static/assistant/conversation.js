@@ -6,21 +6,21 @@
 
 import { pageOwner } from "../common/private.js";
 import { isLeaving, safeDocument } from "../runtime.js";
-import { callEntry, hasWorked, INTERRUPTED, NOT_ASKED_AGAIN, NOT_STARTED, runCall, signInUrlOf } from "./calls.js";
+import { callEntry, hasChangedNothing, hasWorked, INTERRUPTED, NOT_ASKED_AGAIN, NOT_STARTED, runCall, signInUrlOf } from "./calls.js";
 import { NoReply, requestReply } from "./server.js";
 import { words } from "./words.js";
 
 /** @import { Basis, CallEntry, Entry, Transcript } from "./transcript.js" */
+/** @typedef {{text: string, title: string, url: string}} Asked */
 /**
  * @typedef {object} State
  * @property {Entry[]} entries What the person is shown.
  * @property {string | null} ticket Stands for the server's conversation, up to its last reply.
  * @property {PlannedCall[]} openCalls That reply's calls that have no result yet, in order.
  * @property {Reply[]} results Those of its other calls.
- * @property {{text: string, title: string, url: string} | null} question The words that have no reply yet.
+ * @property {Asked | null} stopped The last words whose reply was stopped half-way.
+ * @property {Asked | null} question The words that have no reply yet.
  * @property {boolean} isAnswering Whether the last question is still being worked on.
- * @property {Basis} basis What the calls for that question have achieved.
- * @property {boolean} hasDeclined Whether the person has declined one of them.
  * @property {SignIn | null} signIn Is set while the first open call waits for the person to sign in.
  * @property {number} leftAt When the last page was left, or zero while a page is open.
  */
@@ -47,8 +47,8 @@ const MILLISECONDS_BETWEEN_LOOKS = 100;
 
 /** @returns {State} */
 function emptyState() {
-  const forTheServer = { ticket: null, openCalls: [], results: [], question: null };
-  return { entries: [], ...forTheServer, isAnswering: false, basis: "nothing", hasDeclined: false, signIn: null, leftAt: 0 };
+  const forTheServer = { ticket: null, openCalls: [], results: [], stopped: null, question: null };
+  return { entries: [], ...forTheServer, isAnswering: false, signIn: null, leftAt: 0 };
 }
 
 export class Conversation {
@@ -97,26 +97,25 @@ export class Conversation {
   /** @param {string} text */
   ask(text) {
     this.#closeOpenCalls();
-    // If the reply to the last words was stopped half-way, the model has yet to hear them.
-    const unheard = this.#state.question ? `${this.#state.question.text}\n` : "";
-    const question = { text: unheard + text, title: safeDocument.title, url: location.href.split("#")[0] };
-    Object.assign(this.#state, { question, basis: "nothing", hasDeclined: false });
+    this.#state.question = { text, title: safeDocument.title, url: location.href.split("#")[0] };
     this.#show({ kind: "question", text });
     this.#answer();
   }
 
   noteLeavingToSignIn() {
     if (this.#state.signIn) this.#state.signIn.leftPath = location.pathname;
+    this.#save();
   }
 
   /**
-   * Make the refused call again, if the user has changed or has come back from signing in.
+   * Make the refused call again, if the person has followed our link and has signed in or come back.
+   * Whoever signs in by another way may not be the one who asked.
    * @param {string} [arrivedAt] The path of a page that has just loaded.
    */
   carryOnIfSignedIn(arrivedAt) {
     const { signIn } = this.#state;
-    if (!signIn || Date.now() - signIn.since > MILLISECONDS_TO_SIGN_IN) return;
-    if (signIn.owner === pageOwner() && !(arrivedAt && arrivedAt === signIn.leftPath)) return;
+    if (!signIn || (signIn.owner === pageOwner() && !(arrivedAt && arrivedAt === signIn.leftPath))) return;
+    if (!signIn.leftPath || Date.now() - signIn.since > MILLISECONDS_TO_SIGN_IN) return this.#closeOpenCalls();
     this.#endSignIn();
     this.#answer();
   }
@@ -129,6 +128,8 @@ export class Conversation {
 
   /** Save the conversation for the next page, and end all work on this one. */
   leave() {
+    const [[call], last] = [this.#state.openCalls, this.#callsSinceQuestion().at(-1)];
+    if (call && last && !last.outcome && hasChangedNothing(call)) this.#settleCall(last, NOT_STARTED);
     // Someone who pressed Stop does not want the next page to go on.
     if (!this.#control.signal.aborted) this.#state.leftAt = Date.now();
     this.#save();
@@ -174,9 +175,9 @@ export class Conversation {
     signal.throwIfAborted();
 
     this.#showDraft(null);
-    Object.assign(this.#state, { ticket: reply.ticket, openCalls: reply.calls, results: [], question: null });
+    Object.assign(this.#state, { ticket: reply.ticket, openCalls: reply.calls, results: [], stopped: null, question: null });
     if (reply.has_forgotten) this.#show({ kind: "note", text: words.forgotten });
-    if (reply.text) this.#listener.onSaid(this.#show({ kind: "reply", text: reply.text, basis: this.#state.basis }));
+    if (reply.text) this.#listener.onSaid(this.#show({ kind: "reply", text: reply.text, basis: this.#basis() }));
     if (reply.is_cut_off) this.#show({ kind: "note", text: words.cutOff });
     this.#save();
   }
@@ -191,9 +192,10 @@ export class Conversation {
       signal.throwIfAborted();
       const [call] = this.#state.openCalls;
       const entry = callEntry(call);
-      this.#listener.onActivity(words.working);
+      const hasDeclined = this.#callsSinceQuestion().some(({ outcome }) => outcome?.status === "declined");
+      this.#listener.onActivity(entry.needsSending ? words.checkForm : words.working);
       this.#show(entry);
-      const envelope = call.writes && this.#state.hasDeclined ? NOT_ASKED_AGAIN : await runCall(call, signal);
+      const envelope = call.writes && hasDeclined ? NOT_ASKED_AGAIN : await runCall(call, signal);
       if (this.#isClosed) return;
       if (signInUrlOf(envelope)) this.#awaitSignIn(entry, envelope);
       else this.#settleCall(entry, envelope);
@@ -234,8 +236,6 @@ export class Conversation {
     const state = this.#state;
     state.openCalls.shift();
     state.results.push(envelope);
-    state.hasDeclined ||= envelope.status === "declined";
-    state.basis = hasWorked(envelope) || state.basis === "results" ? "results" : "failures";
     entry.outcome = { status: envelope.status, error: envelope.error };
     this.#show(entry);
   }
@@ -254,7 +254,8 @@ export class Conversation {
     const state = this.#state;
     const partial = failure ? null : this.#draft;
     this.#showDraft(null);
-    if (partial) this.#show({ kind: "reply", text: partial, basis: state.basis });
+    if (partial) this.#show({ kind: "reply", text: partial, basis: this.#basis() });
+    if (partial && state.question) Object.assign(state, { stopped: state.question, question: null });
     this.#closeOpenCalls();
     if (failure) this.#listener.onSaid(this.#show({ kind: "problem", text: words.problems[failure.problem], cause: failure.message }));
     else this.#show({ kind: "note", text: words.stopped });
@@ -262,25 +263,36 @@ export class Conversation {
     // Without these, every later question would fail in the same way.
     if (failure?.problem === "tooLong") state.results = state.results.map(({ status }) => ({ status }));
     if (failure?.problem === "expired") Object.assign(state, { ticket: null, results: [] });
-    this.#finish(partial !== null);
+    this.#finish();
   }
 
-  /** @param {boolean} [keepsQuestion] A question that got no reply is withdrawn, so that the model does not act on it later. */
-  #finish(keepsQuestion = false) {
-    const { question } = this.#state;
-    if (question && !keepsQuestion) {
-      this.#listener.onUnanswered(question.text);
-      this.#state.question = null;
-    }
-    this.#state.isAnswering = false;
+  #finish() {
+    // A question that got no reply is withdrawn, so that the model does not act on it later.
+    if (this.#state.question) this.#listener.onUnanswered(this.#state.question.text);
+    Object.assign(this.#state, { question: null, isAnswering: false });
     this.#save();
     if (!this.#isClosed) this.#listener.onActivity("");
+  }
+
+  #callsSinceQuestion() {
+    const { entries } = this.#state;
+    return entries.slice(entries.findLastIndex(({ kind }) => kind === "question") + 1).filter((entry) => entry.kind === "call");
+  }
+
+  /**
+   * A call that failed no longer counts once the same tool has been called again.
+   * @returns {Basis}
+   */
+  #basis() {
+    const outcomes = new Map(this.#callsSinceQuestion().map(({ name, outcome }) => [name, outcome]));
+    if (!outcomes.size) return "nothing";
+    return [...outcomes.values()].every((outcome) => outcome && hasWorked(outcome)) ? "results" : "failures";
   }
 
   /** @param {Rendered | null} text */
   #showDraft(text) {
     this.#draft = text;
-    this.#listener.transcript.showDraft(text && { kind: "reply", text, basis: this.#state.basis });
+    this.#listener.transcript.showDraft(text && { kind: "reply", text, basis: this.#basis() });
   }
 
   /** @param {Entry} entry A new entry, or one that has changed. */

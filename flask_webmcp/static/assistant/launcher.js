@@ -26,7 +26,7 @@ function start() {
     opener.hidden = !isOffered || host.hasAttribute("open");
     if (host.shadowRoot || !isOffered) return;
     addHost(host, styleSheet(STYLES)).append(opener);
-    if (new StoredValue(KEPT.isOpen).read() || chat.read()?.isAnswering) panel();
+    if (new StoredValue(KEPT.isOpen).read() || chat.read()?.isAnswering || chat.read()?.signIn) panel();
   };
   update();
   onToolsChanged(update);

@@ -43,7 +43,7 @@ export class AssistantPanel {
     const observer = new MutationObserver(() => this.#takeScheme());
     for (const each of [safeDocument.documentElement, safeDocument.body]) observer.observe(each, { attributes: true });
 
-    const restore = () => pageOwner() === undefined || this.#show(Boolean(savedOpen.read()));
+    const restore = () => this.#show(Boolean(savedOpen.read()));
     onEachVisit(restore);
     onToolsChanged(restore);
   }
@@ -68,7 +68,9 @@ export class AssistantPanel {
   /** @param {boolean} isWanted */
   #show(isWanted) {
     const isOffered = Boolean(assistantManifest()?.assistant?.has_button);
-    const isOpen = isWanted && isOffered;
+    // An open panel stays to say that its user has gone. But htmx or Turbo may bring a page with no
+    // manifest, such as the one after signing out, and then nobody knows whose the chat is.
+    const isOpen = isWanted && (isOffered || (!this.#frame.hidden && pageOwner() !== undefined));
     this.#frame.hidden = !isOpen;
     this.#opener.hidden = isOpen || !isOffered;
     // The page's styles read this attribute to make room for the panel.

@@ -4,7 +4,7 @@ import { pageOwner } from "../common/private.js";
 import { readManifests } from "../runtime.js";
 import { assistantManifest } from "./settings.js";
 
-/** @typedef {Pick<import("./conversation.js").State, "ticket" | "results" | "question">} Unsent */
+/** @typedef {Pick<import("./conversation.js").State, "ticket" | "results" | "stopped" | "question">} Unsent */
 
 /** The problems that the replies of a proxy or of the app's own guards stand for. @type {Record<number, Problem>} */
 const PROBLEM_BY_CODE = { 0: "notOffered", 401: "notOffered", 403: "notOffered", 404: "notOffered", 413: "tooLong", 429: "busy" };
@@ -61,7 +61,7 @@ async function tryForReply(unsent, onDraft, signal) {
  * @param {Unsent} unsent
  * @param {AbortSignal} signal
  */
-async function post({ ticket, results, question }, signal) {
+async function post({ ticket, results, stopped, question }, signal) {
   const { assistant, csrf } = assistantManifest() ?? {};
   if (!assistant) throw new NoReply("notOffered", "This page's manifest does not name the assistant.");
 
@@ -77,7 +77,7 @@ async function post({ ticket, results, question }, signal) {
 
   const manifests = readManifests().flatMap(({ tools, seal }) => (seal ? [{ tools, seal }] : []));
   const offered = window.flaskWebMCP.tools().map(({ name }) => name);
-  const body = JSON.stringify({ ticket, owner: pageOwner(), results, question, today: today(), manifests, offered });
+  const body = JSON.stringify({ ticket, owner: pageOwner(), results, stopped, question, today: today(), manifests, offered });
   const response = await fetch(assistant.url, { ...options, method: "POST", headers, body });
   const isOurs = response.headers.get("Content-Type")?.startsWith("application/x-ndjson");
   if (!isOurs || !response.body) throw refusal(response);

@@ -5,7 +5,7 @@ import { callView } from "./call-view.js";
 import { assistantManifest } from "./settings.js";
 import { words } from "./words.js";
 
-/** What the calls before a reply have achieved. @typedef {"nothing" | "failures" | "results"} Basis */
+/** What the calls since the last question have achieved. @typedef {"nothing" | "failures" | "results"} Basis */
 /** @typedef {{kind: "question" | "problem" | "note", text: string, cause?: string}} TextEntry */
 /** @typedef {{kind: "reply", text: Rendered, basis: Basis}} ReplyEntry */
 /**
@@ -124,6 +124,7 @@ function build(part) {
   const children = part.children.map(build);
   if (part.tag === "a") return linkView(part.href ?? "", children);
   const view = element(/** @type {"ol"} */ (part.tag), part.start === undefined ? {} : { start: part.start }, ...children);
+  if (part.direction) view.dir = part.direction;
   // A part that scrolls must be within reach of the keyboard.
   return part.tag === "table" ? element("div", { className: "table", tabIndex: 0 }, view) : view;
 }
@@ -134,7 +135,7 @@ function build(part) {
  */
 function linkView(address, children) {
   const url = URL.parse(address, location.href);
-  if (!url || !["http:", "https:"].includes(url.protocol)) return element("span", {}, ...children);
+  if (!url || !["http:", "https:"].includes(url.protocol)) return element("span", {}, ...children, " ", element("bdi", {}, `(${address})`));
   if (url.origin === location.origin) return element("a", { href: url.href }, ...children);
   // The link's own words are isolated, so that no direction mark in them can reorder the host.
   const host = element("bdi", { className: "host", dir: "ltr" }, `(${url.host})`);

@@ -25,6 +25,7 @@ const ENGLISH = {
   signIn: "Sign in",
   checkForm: "Check the form, then send it",
   goToForm: "Go to the form",
+  whyAsk: "The assistant has read text that other people wrote, so it asks before each change.",
   speak: "Speak",
   readAloud: "Read replies aloud",
   listening: "Listening…",
@@ -33,7 +34,7 @@ const ENGLISH = {
   noMicrophone: "Speech is not available. Type instead.",
   basis: {
     nothing: "Nothing was looked up or done for this reply.",
-    failures: "No step for this reply is known to have worked.",
+    failures: "Not every step above is known to have worked.",
     results: "Based on the results above. Check what matters.",
   },
   states: {
@@ -59,7 +60,7 @@ const ENGLISH = {
     offline: "The connection was lost. Try again.",
     otherUser: "The chat has ended, because who is signed in has changed.",
     outdated: "This page is out of date. Reload it, and ask again.",
-    personSpent: "You have reached today's limit for the assistant.",
+    personSpent: "You have reached your daily limit for the assistant. Try again later.",
     siteSpent: "The assistant has reached its limit. Try again later.",
     tooLong: "That is too long for the assistant. Ask for less.",
     tooManySteps: "The assistant stopped after many steps. Tell it to go on, or ask for less.",
@@ -93,6 +94,7 @@ const CATALOGUE = {
     signIn: "تسجيل الدخول",
     checkForm: "راجع النموذج، ثم أرسله",
     goToForm: "الانتقال إلى النموذج",
+    whyAsk: "قرأ المساعد نصًا كتبه آخرون، ولذلك يستأذنك قبل كل تغيير.",
     speak: "تحدّث",
     readAloud: "قراءة الردود بصوت مسموع",
     listening: "جارٍ الاستماع…",
@@ -101,7 +103,7 @@ const CATALOGUE = {
     noMicrophone: "الإدخال الصوتي غير متاح. اكتب بدلًا منه.",
     basis: {
       nothing: "لم يُجرَ أي بحث أو إجراء لهذا الرد.",
-      failures: "لم يثبت نجاح أي خطوة لهذا الرد.",
+      failures: "لم يثبت نجاح جميع الخطوات أعلاه.",
       results: "استنادًا إلى النتائج أعلاه. تحقّق مما يهمّك.",
     },
     states: {
@@ -127,7 +129,7 @@ const CATALOGUE = {
       offline: "انقطع الاتصال. أعد المحاولة.",
       otherUser: "انتهت المحادثة بسبب تغيّر الحساب.",
       outdated: "هذه الصفحة قديمة. أعد تحميلها، ثم اسأل مرة أخرى.",
-      personSpent: "بلغت حد استخدام المساعد لهذا اليوم.",
+      personSpent: "بلغت حدّك اليومي لاستخدام المساعد. أعد المحاولة لاحقًا.",
       siteSpent: "بلغ المساعد حد الاستخدام. أعد المحاولة لاحقًا.",
       tooLong: "هذا أطول مما يستوعبه المساعد. اختصر طلبك.",
       tooManySteps: "توقف المساعد بعد خطوات كثيرة. اطلب منه المتابعة، أو اختصر طلبك.",
@@ -157,6 +159,7 @@ const CATALOGUE = {
     signIn: "登录",
     checkForm: "请核对表单后提交",
     goToForm: "前往表单",
+    whyAsk: "助手读取了他人撰写的内容，因此每次更改前都会先询问您。",
     speak: "语音输入",
     readAloud: "朗读回复",
     listening: "正在聆听…",
@@ -165,7 +168,7 @@ const CATALOGUE = {
     noMicrophone: "语音输入不可用，请改用文字。",
     basis: {
       nothing: "此回复未经任何查询或操作。",
-      failures: "此回复没有已知成功的步骤。",
+      failures: "以上步骤并非都已确认成功。",
       results: "基于以上结果，重要内容请核实。",
     },
     states: {
@@ -191,7 +194,7 @@ const CATALOGUE = {
       offline: "连接已中断，请重试。",
       otherUser: "登录状态已变更，对话已结束。",
       outdated: "此页面已过期，请刷新后再提问。",
-      personSpent: "您已达到今天的助手使用上限。",
+      personSpent: "您已达到助手的每日使用上限，请稍后重试。",
       siteSpent: "助手已达到使用上限，请稍后重试。",
       tooLong: "内容太长，请精简您的要求。",
       tooManySteps: "步骤过多，助手已停止。请让它继续，或精简您的要求。",
@@ -221,6 +224,7 @@ const CATALOGUE = {
     signIn: "登入",
     checkForm: "請核對表單後送出",
     goToForm: "前往表單",
+    whyAsk: "助理讀取了他人撰寫的內容，因此每次變更前都會先詢問您。",
     speak: "語音輸入",
     readAloud: "朗讀回覆",
     listening: "正在聆聽…",
@@ -229,7 +233,7 @@ const CATALOGUE = {
     noMicrophone: "語音輸入無法使用，請改用文字。",
     basis: {
       nothing: "此回覆未經任何查詢或操作。",
-      failures: "此回覆沒有已知成功的步驟。",
+      failures: "以上步驟並非都已確認成功。",
       results: "根據以上結果，重要內容請查證。",
     },
     states: {
@@ -255,7 +259,7 @@ const CATALOGUE = {
       offline: "連線已中斷，請再試一次。",
       otherUser: "登入狀態已變更，對話已結束。",
       outdated: "此頁面已過期，請重新整理後再提問。",
-      personSpent: "您已達到今天的助理使用上限。",
+      personSpent: "您已達到助理的每日使用上限，請稍後再試。",
       siteSpent: "助理已達到使用上限，請稍後再試。",
       tooLong: "內容太長，請精簡您的要求。",
       tooManySteps: "步驟過多，助理已停止。請讓它繼續，或精簡您的要求。",

@@ -2,6 +2,7 @@
 
 import { safeDocument, unshadowed } from "../runtime.js";
 
+const MILLISECONDS_OF_A_PAUSE = 800;
 const PANELS = "webmcp-assistant, webmcp-inspector";
 
 /** @param {EventTarget | null} target An element as the document sees it, outside any shadow root. */
@@ -13,4 +14,16 @@ export function mayBeTyping() {
   if (isPanel(focused)) return true;
   while (focused?.shadowRoot?.activeElement) focused = focused.shadowRoot.activeElement;
   return Boolean(focused && unshadowed(focused).matches(":read-write, iframe"));
+}
+
+/** Wait until the person has stopped typing, before taking the keyboard or their field from them. */
+export async function pauseInTyping() {
+  let hasTyped = mayBeTyping();
+  const listening = new AbortController();
+  addEventListener("input", () => (hasTyped = true), { capture: true, signal: listening.signal });
+  while (hasTyped) {
+    hasTyped = false;
+    await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_OF_A_PAUSE));
+  }
+  listening.abort();
 }

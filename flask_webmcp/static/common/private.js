@@ -4,7 +4,7 @@
 
 import { onToolsChanged, readManifests, StoredValue } from "../runtime.js";
 
-/** Return the server's tag for the page's user. It is empty for nobody, and undefined in the middle of a swap. */
+/** Return the server's tag for the page's user. It is empty for nobody, and undefined if the page has no manifest. */
 export const pageOwner = () => readManifests().findLast((manifest) => "owner" in manifest)?.owner;
 
 export class PrivateValue {

@@ -16,11 +16,14 @@ export function onEachVisit(restore) {
 }
 
 /**
- * Learn who is signed in whenever this tab is looked at again, as that may have changed in another.
+ * Learn who is signed in whenever that may have changed without a new page: in another tab, or in a
+ * visit by htmx or Turbo that keeps the manifest in the head.
  * @param {() => boolean} mayCareWhenSignedOut
  */
-export function checkUserOnReturn(mayCareWhenSignedOut = () => false) {
-  safeDocument.addEventListener("visibilitychange", () => {
+export function keepCheckingUser(mayCareWhenSignedOut = () => false) {
+  const check = () => {
     if (!safeDocument.hidden && (pageOwner() || mayCareWhenSignedOut())) window.flaskWebMCP.refresh();
-  });
+  };
+  safeDocument.addEventListener("visibilitychange", check);
+  window.navigation?.addEventListener("currententrychange", check);
 }

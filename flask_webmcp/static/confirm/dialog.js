@@ -1,6 +1,6 @@
 // The modal dialog that puts a question to the person. Only one is open at a time.
 
-import { mayBeTyping } from "../common/focus.js";
+import { mayBeTyping, pauseInTyping } from "../common/focus.js";
 import { element } from "./elements.js";
 import { showNotice } from "./notice.js";
 import { addToPage } from "./styles.js";
@@ -18,7 +18,6 @@ import { addToPage } from "./styles.js";
 /** The person has accepted or declined, or the question has ended without them. @typedef {"yes" | "no" | "none"} Answer */
 
 const SECONDS_TO_ANSWER = 120;
-const MILLISECONDS_OF_A_PAUSE = 800;
 
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
@@ -43,18 +42,6 @@ export function ask(question, signal) {
     });
   queue = answer;
   return answer;
-}
-
-/** A dialog takes the keyboard, so it waits until the person has stopped typing. */
-async function pauseInTyping() {
-  let hasTyped = mayBeTyping();
-  const listening = new AbortController();
-  addEventListener("input", () => (hasTyped = true), { capture: true, signal: listening.signal });
-  while (hasTyped) {
-    hasTyped = false;
-    await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_OF_A_PAUSE));
-  }
-  listening.abort();
 }
 
 /**

@@ -3,7 +3,8 @@
 // The runtime registers these tools itself, in place of the ones that Chromium derives. The reasons
 // are in core/form-tools.js. To follow a call, read repeats, form-call, filling, submit-events and sending.
 
-import { cancelled, failure } from "../runtime.js";
+import { pauseInTyping } from "../common/focus.js";
+import { cancelled, failure, unshadowed } from "../runtime.js";
 import { watchDeclarations } from "./declarations.js";
 import { formNamed } from "./form.js";
 import { FormCall, latestCall } from "./form-call.js";
@@ -40,6 +41,9 @@ export async function call(tool, input, signal, run) {
  * @returns {Promise<Reply>}
  */
 async function fillInTurn(tool, input, signal, run) {
+  const open = formNamed(tool.name);
+  // Otherwise the rest of the person's sentence would be added to the agent's value.
+  if (open && unshadowed(open).matches(":focus-within")) await pauseInTyping();
   for (;;) {
     const form = formNamed(tool.name);
     if (!form) return failure("not_found", "That form has left the page. List the tools again.");

@@ -2,7 +2,8 @@
 // and shows the assistant's chat. This module puts its parts together.
 
 import { element } from "../common/dom.js";
-import { checkUserOnReturn } from "../common/visits.js";
+import { pageOwner } from "../common/private.js";
+import { keepCheckingUser } from "../common/visits.js";
 import { load, onToolsChanged, safeDocument } from "../runtime.js";
 import { noteModelsInputs, pageTools } from "./calls.js";
 import { CallLog } from "./log.js";
@@ -19,7 +20,7 @@ async function start() {
   const assistant = pageManifest().assistant ? await load("assistant") : null;
   if (safeDocument.querySelector(HOST_TAG)) return;
   if (assistant) noteModelsInputs(assistant.modelsInputs);
-  else checkUserOnReturn();
+  else keepCheckingUser();
 
   const toolList = new ToolList();
   const hint = assistant ? "" : element("p", { className: "note" }, HOW_TO_ASK);
@@ -28,6 +29,8 @@ async function start() {
   panel.start();
 
   const update = () => {
+    // On a page with no manifest, nobody knows whether the log is still its user's.
+    panel.setPresent(pageOwner() !== undefined);
     panel.showToolCount(pageTools().length);
     toolList.update();
   };

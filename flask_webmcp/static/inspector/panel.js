@@ -51,6 +51,12 @@ export class Panel {
     this.#launcher.textContent = `WebMCP · ${count} ${count === 1 ? "tool" : "tools"}`;
   }
 
+  /** @param {boolean} isPresent */
+  setPresent(isPresent) {
+    if (!isPresent) this.#host.remove();
+    else if (!this.#host.isConnected) safeDocument.body.before(this.#host);
+  }
+
   /** @param {boolean} open */
   #toggle(open) {
     this.#setOpen(open);

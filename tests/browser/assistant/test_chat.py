@@ -9,6 +9,7 @@ from flask import request as flask_request
 from playwright.sync_api import expect
 
 from flask_webmcp import tool
+from tests.assistant.support import said_to_model
 from tests.browser.assistant.support import Chat, envelopes, roles, tool_names
 from tests.model.endpoint import DONE, calls, chunk, endless, error, held, model_endpoint, says
 
@@ -40,7 +41,9 @@ def test_each_reply_says_what_it_rests_on_and_a_call_is_in_a_persons_words(chat,
     for question, reply in (("Price?", "$5"), ("Save", "Saved it."), ("Save a", "Saved it now.")):
         chat.ask(question)
         chat.wait_for(reply)
-    expect(chat.log.locator(".basis")).to_contain_text([NOTHING, "No step", "Based on the results"])
+    expect(chat.log.locator(".basis")).to_contain_text(
+        [NOTHING, "Not every step", "Based on the results"]
+    )
     expect(chat.log.locator(".call b")).to_have_text(["Save a note", "Saved a note"])
 
 
@@ -92,7 +95,8 @@ def test_the_reply_streams_and_stop_hangs_up(chat, endpoint):
     chat.wait_until(hung_up.is_set)
     chat.box.press("Enter")
     chat.wait_for("Again.")
-    assert endpoint.requests[-1]["messages"][1]["content"].startswith("Talk\nToo early\n")
+    stopped, note, question = (text for _, text in said_to_model(endpoint.requests[-1]))
+    assert (stopped, "withdrawn" in note, question) == ("Talk", True, "Too early")
 
 
 def test_thoughts_show_as_thinking(chat, endpoint, gate):
@@ -186,6 +190,19 @@ def test_a_call_that_a_reload_interrupts_is_not_made_again(chat, endpoint, ran):
     expect(chat.box).to_have_value("My next question")
 
 
+@pytest.mark.parametrize(
+    ("call", "waiting"),
+    [(("erase", {}), "dialog[open]"), (("sign", {"guest": "Ada"}), "[data-webmcp-filled]")],
+)
+def test_a_call_that_waits_for_the_person_is_not_done_after_a_reload(chat, endpoint, call, waiting):
+    endpoint.add(calls(call), says("As it was."))
+    chat.ask("Do it")
+    chat.page.locator(waiting).wait_for()
+    chat.page.reload()
+    chat.wait_for("As it was.")
+    expect(chat.states).to_have_text(["Not done"])
+
+
 def test_it_does_not_go_on_when_the_person_returns_much_later(chat, endpoint, gate):
     endpoint.add(held(gate, [], says("Late.")))
     chat.ask("Erase it")
@@ -210,6 +227,7 @@ def test_only_the_person_confirms_and_declining_ends_the_turns_writes(chat, endp
     statuses = [envelope["status"] for envelope in envelopes(endpoint.requests[-1])]
     assert statuses == ["invalid_input", "not_found", "declined", *["cancelled"] * 3, "ok"]
     assert ran == ["read"]
+    expect(chat.log.locator(".basis")).to_contain_text("Not every step")
 
     endpoint.add(calls(("erase", {})), says("Erased."))
     chat.ask("Do it after all")
@@ -222,7 +240,7 @@ def test_after_untrusted_content_a_write_asks_first(chat, endpoint, ran):
     endpoint.add(calls(("save", {"note": "first"}), ("reviews", {})))
     endpoint.add(calls(("save", {"note": "planted"})), says("Not saved."))
     chat.ask("Read the reviews")
-    expect(chat.dialog).to_contain_text("Save a note")
+    expect(chat.dialog).to_contain_text("Save a noteThe assistant has read text that other people")
     expect(chat.dialog.locator("dl")).to_have_text("Noteplanted")
     chat.answer_dialog("decline")
     chat.wait_for("Not saved.")
@@ -267,7 +285,7 @@ def test_each_failure_is_plain_and_the_question_can_be_sent_again(app, chat, end
     for words, settings in {
         "could not answer": dead,
         "not available to you": {"WEBMCP_ASSISTANT": False},
-        "today's limit": {"WEBMCP_ASSISTANT_BUDGET": {"person": 10}},
+        "your daily limit": {"WEBMCP_ASSISTANT_BUDGET": {"person": 10}},
         "reached its limit": {"WEBMCP_ASSISTANT_BUDGET": {"site": 10}},
         "too long": {"MAX_CONTENT_LENGTH": 100},
     }.items():

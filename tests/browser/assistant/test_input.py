@@ -169,3 +169,13 @@ def test_a_browser_without_speech_shows_no_buttons_for_it(app, serve, plain_page
     plain_page.add_init_script(";".join(f"delete window.{name}" for name in names))
     chat = Chat(plain_page, serve(app))
     assert chat.element.get_by_role("button").count() == 2
+
+
+def test_a_form_is_not_filled_in_under_the_persons_fingers(chat, endpoint, gate):
+    endpoint.add(held(gate, [], calls(("sign", {"guest": "Ada"}))))
+    chat.ask("Sign for Ada")
+    guest = chat.page.locator("body input[name=guest]")
+    guest.click()
+    gate.set()
+    chat.page.keyboard.type(SENTENCE, delay=60)
+    expect(guest).to_have_value("Ada")

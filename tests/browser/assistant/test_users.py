@@ -1,13 +1,14 @@
 """Signing in keeps the chat. Nothing passes from one user to the next."""
 
 import pytest
-from flask import session
+from flask import redirect, session
 from flask_login import logout_user
 from playwright.sync_api import expect
 
 from flask_webmcp import tool
 from tests.browser.assistant.support import Chat, envelopes, roles
 from tests.model.endpoint import calls, held, says
+from tests.support import add_node_modules, html
 
 RETURN_TO_TAB = "document.dispatchEvent(new Event('visibilitychange'))"
 
@@ -179,3 +180,49 @@ def test_the_button_follows_a_change_of_user_on_an_open_page(app, serve, plain_p
         plain_page.request.get(site + path)
         plain_page.evaluate("flaskWebMCP.refresh()")
         expect(plain_page.get_by_role("button", name="Assistant")).to_have_count(count)
+
+
+def test_signing_in_by_another_way_does_not_make_the_refused_call(chat, endpoint, ran):
+    endpoint.add(calls(("book", {})))
+    chat.ask("Book it")
+    chat.wait_for("Needs signing in")
+    chat.page.goto(f"{chat.site}/login?as=bob")
+    chat.wait_for("Needs signing in")
+    expect(chat.log.get_by_role("link")).to_have_count(0)
+    expect(chat.states).to_have_count(1)
+
+
+def test_someone_whose_session_has_ended_is_told(app, chat, endpoint):
+    app.config["WEBMCP_ASSISTANT"] = True
+    start_as_ada(chat, endpoint)
+    chat.page.context.clear_cookies()
+    chat.box.press("Enter")
+    expect(chat.activity).to_contain_text("who is signed in has changed")
+    expect(chat.box).to_be_focused()
+
+
+@pytest.mark.parametrize(
+    "library", ["htmx2/dist/htmx.js", "@hotwired/turbo/dist/turbo.es2017-umd.js"]
+)
+@pytest.mark.parametrize("script_is_in", ["head", "body"])
+def test_signing_out_without_a_new_page(app, serve, plain_page, endpoint, library, script_is_in):
+    app.config["WEBMCP_INSPECTOR"] = True
+    add_node_modules(app)
+    app.add_url_rule("/leave", "leave", lambda: logout_user() and redirect("/boosted"))
+
+    @app.get("/boosted")
+    def boosted():
+        script = "{% if session._user_id %}{{ webmcp_script() }}{% endif %}"
+        parts = {"head": f"<script src=/npm/{library}></script>", "body": ""}
+        parts[script_is_in] += script
+        link = "<a href=/leave hx-boost=true data-turbo-prefetch=false>Sign out</a>"
+        return html(link + parts["body"], parts["head"])
+
+    chat = Chat(plain_page, serve(app))
+    start_as_ada(chat, endpoint)
+    plain_page.goto(f"{chat.site}/boosted")
+    chat.wait_for("A private reply.")
+    plain_page.evaluate("window.isSameDocument = true")
+    plain_page.get_by_role("link", name="Sign out").click()
+    expect(plain_page.get_by_text("A private reply.")).to_be_hidden()
+    assert plain_page.evaluate("window.isSameDocument")
