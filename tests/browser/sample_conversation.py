@@ -30,7 +30,7 @@ SEARCH = (
     "I need to find a round-trip flight from New York to Miami for two passengers, departing on"
     " March 15th and returning on March 22nd, with no stops."
 )
-NARROW = "Only the morning ones."
+NARROW = "Search again, for morning flights only."
 BOOK = f"Book the cheapest for {' and '.join(NAMES)}."
 
 

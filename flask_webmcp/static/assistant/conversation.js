@@ -177,7 +177,8 @@ export class Conversation {
     this.#showDraft(null);
     Object.assign(this.#state, { ticket: reply.ticket, openCalls: reply.calls, results: [], stopped: null, question: null });
     if (reply.has_forgotten) this.#show({ kind: "note", text: words.forgotten });
-    if (reply.text) this.#listener.onSaid(this.#show({ kind: "reply", text: reply.text, basis: this.#basis() }));
+    const basis = reply.calls.length && this.#basis() === "nothing" ? "preface" : this.#basis();
+    if (reply.text) this.#listener.onSaid(this.#show({ kind: "reply", text: reply.text, basis }));
     if (reply.is_cut_off) this.#show({ kind: "note", text: words.cutOff });
     this.#save();
   }

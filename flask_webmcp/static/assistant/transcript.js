@@ -5,7 +5,10 @@ import { callView } from "./call-view.js";
 import { assistantManifest } from "./settings.js";
 import { words } from "./words.js";
 
-/** What the calls since the last question have achieved. @typedef {"nothing" | "failures" | "results"} Basis */
+/**
+ * What the calls since the last question have achieved. A preface is text that comes with the first of them.
+ * @typedef {"nothing" | "preface" | "failures" | "results"} Basis
+ */
 /** @typedef {{kind: "question" | "problem" | "note", text: string, cause?: string}} TextEntry */
 /** @typedef {{kind: "reply", text: Rendered, basis: Basis}} ReplyEntry */
 /**

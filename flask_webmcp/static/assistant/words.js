@@ -34,6 +34,7 @@ const ENGLISH = {
   noMicrophone: "Speech is not available. Type instead.",
   basis: {
     nothing: "Nothing was looked up or done for this reply.",
+    preface: "Written before anything was looked up or done.",
     failures: "Not every step above is known to have worked.",
     results: "Based on the results above. Check what matters.",
   },
@@ -103,6 +104,7 @@ const CATALOGUE = {
     noMicrophone: "الإدخال الصوتي غير متاح. اكتب بدلًا منه.",
     basis: {
       nothing: "لم يُجرَ أي بحث أو إجراء لهذا الرد.",
+      preface: "كُتب قبل أي بحث أو إجراء.",
       failures: "لم يثبت نجاح جميع الخطوات أعلاه.",
       results: "استنادًا إلى النتائج أعلاه. تحقّق مما يهمّك.",
     },
@@ -168,6 +170,7 @@ const CATALOGUE = {
     noMicrophone: "语音输入不可用，请改用文字。",
     basis: {
       nothing: "此回复未经任何查询或操作。",
+      preface: "写于任何查询或操作之前。",
       failures: "以上步骤并非都已确认成功。",
       results: "基于以上结果，重要内容请核实。",
     },
@@ -233,6 +236,7 @@ const CATALOGUE = {
     noMicrophone: "語音輸入無法使用，請改用文字。",
     basis: {
       nothing: "此回覆未經任何查詢或操作。",
+      preface: "寫於任何查詢或操作之前。",
       failures: "以上步驟並非都已確認成功。",
       results: "根據以上結果，重要內容請查證。",
     },

@@ -37,12 +37,12 @@ def test_a_conversation_in_which_the_model_mends_its_call(chat, endpoint):
 
 def test_each_reply_says_what_it_rests_on_and_a_call_is_in_a_persons_words(chat, endpoint):
     endpoint.add(says("It costs $5."), calls(("save", {})), says("Saved it."))
-    endpoint.add(calls(("save", {"note": "a"})), says("Saved it now."))
+    endpoint.add([chunk(content="I will."), *calls(("save", {"note": "a"}))], says("Saved it now."))
     for question, reply in (("Price?", "$5"), ("Save", "Saved it."), ("Save a", "Saved it now.")):
         chat.ask(question)
         chat.wait_for(reply)
     expect(chat.log.locator(".basis")).to_contain_text(
-        [NOTHING, "Not every step", "Based on the results"]
+        [NOTHING, "Not every step", "before anything", "Based on the results"]
     )
     expect(chat.log.locator(".call b")).to_have_text(["Save a note", "Saved a note"])
 
