@@ -5,7 +5,7 @@ import logging
 import statistics
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 
 from flask_webmcp._page.assets import SOURCES
@@ -27,7 +27,7 @@ def slow_reply() -> Iterator[str]:
     yield from calls(("find", {}))
 
 
-def seconds_for(action, site: str) -> float:
+def seconds_for(action: Callable[[str], object], site: str) -> float:
     start = time.perf_counter()
     action(site)
     return time.perf_counter() - start
@@ -64,6 +64,5 @@ def conversations() -> Iterator[Row]:
                 crowded, busy = under_load(server.url, CONVERSATIONS)
         label = f"`-w 2 {options}`"
         yield Row(f"{label}: one of 100 conversations / one alone", crowded, alone, unit="s")
-        for name, choose in (("median", statistics.median), ("slowest", max)):
-            times = (choose(pages) * 1000 for pages in (busy, quiet))
-            yield Row(f"{label}: the {name} page beside 100 / beside one", *times, unit="ms")
+        slowest = (max(pages) * 1000 for pages in (busy, quiet))
+        yield Row(f"{label}: the slowest page beside 100 / beside one", *slowest, unit="ms")
