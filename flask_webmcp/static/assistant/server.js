@@ -9,6 +9,8 @@ import { assistantManifest } from "./settings.js";
 /** The problems that the replies of a proxy or of the app's own guards stand for. @type {Record<number, Problem>} */
 const PROBLEM_BY_CODE = { 0: "notOffered", 401: "notOffered", 403: "notOffered", 404: "notOffered", 413: "tooLong", 429: "busy" };
 
+const MILLISECONDS_TO_LEAVE = 3000;
+
 export class NoReply extends Error {
   /**
    * @param {Problem | "offline"} problem Names the sentence that the person reads.
@@ -35,6 +37,8 @@ export async function requestReply(unsent, onDraft, signal) {
   try {
     return await tryForReply(unsent, onDraft, signal);
   } catch (error) {
+    // Firefox breaks a request off as soon as a link is followed. The next page will ask again.
+    if (!(error instanceof NoReply || signal.aborted)) await new Promise((resolve) => setTimeout(resolve, MILLISECONDS_TO_LEAVE));
     if (!(error instanceof NoReply && ["otherUser", "outdated"].includes(error.problem))) throw error;
     // If someone has signed out, this erases the conversation, which aborts the signal.
     await window.flaskWebMCP.refresh();

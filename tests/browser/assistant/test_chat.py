@@ -303,6 +303,15 @@ def test_each_failure_is_plain_and_the_question_can_be_sent_again(app, chat, end
     assert roles(endpoint.requests[-1]) == ["user"]
 
 
+def test_a_request_that_breaks_as_the_page_leaves_is_made_again(chat, endpoint):
+    endpoint.add(says("Whole."))
+    chat.page.route("**/ask", lambda route: route.abort(), times=1)
+    with chat.page.expect_event("requestfailed"):
+        chat.ask("Hello")
+    chat.page.goto(f"{chat.site}/found")
+    chat.wait_for("Whole.")
+
+
 def test_a_guards_refusal_is_plain(app, serve, plain_page):
     app.before_request(
         lambda: Response(status=403) if flask_request.endpoint == "webmcp.ask" else None
