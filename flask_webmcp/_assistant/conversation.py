@@ -62,6 +62,8 @@ class Reply(_Kept):
     calls: list[ToolCall] = []
     #: Whether it ended at the output limit. It then has no calls.
     is_cut_off: bool = False
+    #: The bytes that the model thought first. It may read them again, so they count in a prompt.
+    size_of_thoughts: int = 0
     #: The reply as the model library writes it, with the signatures that providers want back.
     original: Json | None = None
 

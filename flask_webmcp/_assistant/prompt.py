@@ -45,13 +45,15 @@ class Prompt:
     def size(self) -> int:
         """About how many bytes the model reads."""
         texts = [self.instructions, json.dumps(self.tools, ensure_ascii=False)]
+        thoughts = 0
         for message in self.messages:
             if isinstance(message, Question):
                 texts.append(wording_of(message))
             else:
                 texts.append(message.text)
+                thoughts += message.size_of_thoughts
                 texts += (f"{call.name} {call.arguments} {call.result}" for call in message.calls)
-        return sum(len(text.encode()) for text in texts)
+        return thoughts + sum(len(text.encode()) for text in texts)
 
 
 def instructions_for(app: Flask, today: date) -> str:

@@ -138,7 +138,8 @@ def _reply_from(response: messages.ModelResponse, tool_names: dict[str, str]) ->
         if call.input is None:
             part.args = "{}"
     (original,) = messages.ModelMessagesTypeAdapter.dump_python([response], mode="json")
-    return Reply(text=text, calls=calls, original=original)
+    size_of_thoughts = len((response.thinking or "").encode(errors="replace"))
+    return Reply(text=text, calls=calls, size_of_thoughts=size_of_thoughts, original=original)
 
 
 def _after_thoughts(text: str) -> str:

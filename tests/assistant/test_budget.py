@@ -64,6 +64,13 @@ def test_clearing_cookies_does_not_renew_it_and_the_site_has_its_own(
     assert len(endpoint.requests) == len(reported)
 
 
+def test_thoughts_that_are_sent_back_count_in_the_estimate(tab, endpoint, reported):
+    endpoint.add([chunk(reasoning_content="a" * 1500), *says("Hi")], says("Hi"))
+    tab.ask("Hello")
+    tab.ask("Hello")
+    assert reported[1]["input_tokens"] - reported[0]["input_tokens"] > 500
+
+
 def test_it_is_renewed_each_day(app, endpoint, reported):
     with time_machine.travel("2031-02-03 23:00Z") as clock:
         assert spend(app, endpoint, "192.0.2.1", (400, 900)) == "personSpent"
