@@ -166,7 +166,7 @@ def test_a_declined_booking_books_nothing(signed_in, page, agent):
 
 def test_the_agent_submits_the_status_form(site, page, agent):
     page.goto(f"{site}/status")
-    agent.wait_for("flight_status", *BOOKING_TOOLS)
+    agent.wait_for("flight_status", "search_flights", "find_airports", *BOOKING_TOOLS)
     answer = agent.call("flight_status", TO_SHANGHAI)
     assert answer["status"] == "ok"
     assert [flight["status"] for flight in answer["data"]] == ["Scheduled"] * 12
@@ -208,3 +208,12 @@ def test_the_person_submits_the_assistance_form(site, page, agent):
     assert answer["status"] == "ok"
     expect(page.locator("#notices")).to_contain_text(answer["data"]["reference"])
     assert posts == [f"{site}/assistance"]
+
+
+def test_a_search_from_another_page_leads_to_its_results(site, page, agent):
+    page.goto(f"{site}/assistance")
+    answer = agent.call("search_flights", TO_SHANGHAI)
+    page.wait_for_url(site + answer["navigating"])
+    expect(page.locator(".price").first).to_contain_text(
+        str(answer["data"]["offers"][0]["price_usd"])
+    )
