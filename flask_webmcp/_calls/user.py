@@ -21,9 +21,12 @@ from .._store.base import fingerprint
 _SESSION_KEYS = ("user_id", "user", "username")
 #: Such a value may be a whole profile, with tokens that change. Then one of these names the user.
 _PROFILE_KEYS = ("id", "user_id", "sub", "username", "login", "email", "name")
-#: Other keys under which a session may name its user.
+#: Other keys under which a session may name its user, or say that it has one.
 _PERSONAL_KEY = re.compile(
-    r"^id$|(^|_)(uid|user|account|member|customer|admin|profile|email|log(ged)?_?in)", re.I
+    r"""(current_?|auth_?|is_?|logged_?in_?)?
+    (id|uid|user|account|member|customer|admin|staff|profile|email|login|logged_?in|authenticated)
+    (_?(id|name|email))?""",
+    re.IGNORECASE | re.VERBOSE,
 )
 #: Cookies that change by themselves and name nobody: those of CSRF, analytics and load balancers.
 _IMPERSONAL_COOKIE = re.compile(r"[cx]srf|^(_ga$|_ga_|_gat|_gid$|_pk_|__cf_bm$|awsalb)", re.I)
@@ -68,8 +71,12 @@ def occupant() -> str:
     if (tag := page_tag()) or _has_own_means():
         return tag
     has_session = current_app.config["SESSION_COOKIE_NAME"] in request.cookies
-    entries = session.items() if has_session else ()
-    names = {key: value for key, value in entries if value and _PERSONAL_KEY.search(key)}
+    entries = dict(session) if has_session else {}
+    names = {key: value for key, value in entries.items() if value and _PERSONAL_KEY.fullmatch(key)}
+    if names and all(value is True for value in names.values()):
+        # A flag is the same for everyone, so any other plain entry may be the name.
+        plain = _lasting_entries(entries).items()
+        names |= {key: value for key, value in plain if type(value) in (str, int, UUID)}
     account = request.authorization.username if request.authorization else request.remote_user
     return _tag("webmcp occupant", [names, account]) if names or account else ""
 
@@ -87,14 +94,7 @@ def approver(stored: Json) -> list[Any]:
     """
     if (found := _stated_id()) is not None:
         return [found]
-    entries = {
-        key: value
-        for key, value in stored.items()
-        if not key.startswith("_")
-        and "csrf" not in key.lower()
-        and not isinstance(value, float | datetime.date)
-    }
-    return [entries, request.headers.get("Authorization")]
+    return [_lasting_entries(stored), request.headers.get("Authorization")]
 
 
 def owner(stored: Json) -> list[Any]:
@@ -108,6 +108,16 @@ def owner(stored: Json) -> list[Any]:
         if name not in known and not _IMPERSONAL_COOKIE.search(name)
     }
     return [*approver(stored), cookies]
+
+
+def _lasting_entries(stored: Json) -> Json:
+    return {
+        key: value
+        for key, value in stored.items()
+        if not key.startswith("_")
+        and "csrf" not in key.lower()
+        and not isinstance(value, float | datetime.date)
+    }
 
 
 def _has_own_means() -> bool:

@@ -93,11 +93,23 @@ def test_a_home_made_login_changes_the_owner_and_a_cart_does_not(bare_app, key):
         client.get(path)
         return manifests_in(client.get("/", **options).text)[0]["owner"]
 
-    assert owner_after("/cart/1") == ""
+    assert {owner_after(f"/{other}/1") for other in ("cart", "user_lang", "login_next")} == {""}
     assert owner_after("/cart/1", auth=("ada", "a")) != owner_after("/cart/1", auth=("bob", "a"))
     first = owner_after(f"/{key}/1")
     assert first == owner_after("/cart/2") != ""
     assert owner_after(f"/{key}/2") not in ("", first)
+
+
+def test_a_login_that_is_a_flag_tells_users_apart_by_the_rest_of_the_session(bare_app):
+    bare_app.config["WEBMCP_INSPECTOR"] = True
+    WebMCP(bare_app)
+    add_page(bare_app)
+    client, owners = bare_app.test_client(), []
+    for who, cart in (("ada", [1]), ("ada", [1, 2]), ("bob", [1, 2])):
+        with client.session_transaction() as stored:
+            stored.update(logged_in=True, who=who, cart=cart)
+        owners.append(manifests_in(client.get("/").text)[0]["owner"])
+    assert "" != owners[0] == owners[1] != owners[2]
 
 
 def test_after_untrusted_content_each_write_that_would_not_ask_is_marked(app, client, endpoint):

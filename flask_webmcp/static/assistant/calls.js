@@ -5,7 +5,9 @@ import { cancelled, failure, holdPage, isSuccess, load, notLoaded, safeDocument 
 import { pageLocale } from "./settings.js";
 import { words } from "./words.js";
 
-export const NOT_STARTED = failure("cancelled", "The call was not run.", true);
+export const NOT_STARTED = failure("cancelled", "The user stopped the reply or left the page, so this was not run. Do not repeat it unasked.");
+export const NOT_CONFIRMED = failure("declined", "The person did not confirm, so nothing was done.");
+export const AWAITED_SIGN_IN = failure("cancelled", "This waited while the user signed in, and was not run.", true);
 export const INTERRUPTED = failure("unknown_outcome", "The page was left during this call, which may or may not have taken effect.");
 export const NOT_ASKED_AGAIN = failure("cancelled", "The user has declined, so nothing more is changed until they ask. Tell them so.");
 
@@ -55,17 +57,28 @@ async function askPerson(tool, input, signal) {
   releasePage();
   if (!dialogs) return notLoaded();
   if (signal.aborted) return cancelled();
-  return isAllowed ? null : failure("declined", "The person did not confirm, so nothing was done.");
+  return isAllowed ? null : NOT_CONFIRMED;
 }
 
 /**
- * Return whether a running call has surely changed nothing yet: it reads, or it waits for the person.
+ * Return the answer for a running call whose page is being left, if it has surely changed nothing.
  * @param {PlannedCall} call
  */
-export function hasChangedNothing(call) {
+export function answerOnLeaving(call) {
+  if (!call.writes) return NOT_STARTED;
   const mayAsk = call.asks || toolOf(call)?.effect === "consequential";
   const waiting = `form[data-webmcp-filled][toolname="${CSS.escape(call.name)}"]${mayAsk ? ", [data-webmcp-confirm][open]" : ""}`;
-  return !call.writes || safeDocument.querySelector(waiting) !== null;
+  return safeDocument.querySelector(waiting) ? NOT_CONFIRMED : null;
+}
+
+/**
+ * Return whether a call that was refused for want of a user can simply be made again. A view may have
+ * written before it sent the person to sign in, as one that signs them up does.
+ * @param {PlannedCall} call
+ */
+export function isSafeToRepeat(call) {
+  const tool = toolOf(call);
+  return !call.writes || (tool?.effect === "consequential" && !tool.view);
 }
 
 /**

@@ -5,8 +5,9 @@
 // model again is harmless, but a call that has begun is never made a second time.
 
 import { pageOwner } from "../common/private.js";
-import { isLeaving, safeDocument } from "../runtime.js";
-import { callEntry, hasChangedNothing, hasWorked, INTERRUPTED, NOT_ASKED_AGAIN, NOT_STARTED, runCall, signInUrlOf } from "./calls.js";
+import { isLeaving, safeDocument, withMessage } from "../runtime.js";
+import { answerOnLeaving, callEntry, hasWorked, isSafeToRepeat, runCall, signInUrlOf } from "./calls.js";
+import { AWAITED_SIGN_IN, INTERRUPTED, NOT_ASKED_AGAIN, NOT_STARTED } from "./calls.js";
 import { NoReply, requestReply } from "./server.js";
 import { words } from "./words.js";
 
@@ -38,6 +39,8 @@ import { words } from "./words.js";
  * @property {(view: HTMLElement) => void} onSaid Gets each new reply or problem.
  * @property {(question: string) => void} onUnanswered Hands back a question that got no reply.
  */
+
+const BACK_FROM_SIGN_IN = "The user has since been to the sign-in page. Unless this has run already, call it again.";
 
 const MAX_ENTRIES = 200;
 /** Someone who comes back later than this does not expect the model to start calling tools. */
@@ -108,7 +111,7 @@ export class Conversation {
   }
 
   /**
-   * Make the refused call again, if the person has followed our link and has signed in or come back.
+   * Go on from the refused call, if the person has followed our link and has signed in or come back.
    * Whoever signs in by another way may not be the one who asked.
    * @param {string} [arrivedAt] The path of a page that has just loaded.
    */
@@ -116,7 +119,9 @@ export class Conversation {
     const { signIn } = this.#state;
     if (!signIn || (signIn.owner === pageOwner() && !(arrivedAt && arrivedAt === signIn.leftPath))) return;
     if (!signIn.leftPath || Date.now() - signIn.since > MILLISECONDS_TO_SIGN_IN) return this.#closeOpenCalls();
-    this.#endSignIn();
+    signIn.refusal = withMessage(signIn.refusal, BACK_FROM_SIGN_IN);
+    if (isSafeToRepeat(this.#state.openCalls[0])) this.#endSignIn();
+    else this.#closeOpenCalls(AWAITED_SIGN_IN);
     this.#answer();
   }
 
@@ -129,7 +134,8 @@ export class Conversation {
   /** Save the conversation for the next page, and end all work on this one. */
   leave() {
     const [[call], last] = [this.#state.openCalls, this.#callsSinceQuestion().at(-1)];
-    if (call && last && !last.outcome && hasChangedNothing(call)) this.#settleCall(last, NOT_STARTED);
+    const answer = call && last && !last.outcome && answerOnLeaving(call);
+    if (answer) this.#settleCall(last, answer);
     // Someone who pressed Stop does not want the next page to go on.
     if (!this.#control.signal.aborted) this.#state.leftAt = Date.now();
     this.#save();
@@ -241,13 +247,16 @@ export class Conversation {
     this.#show(entry);
   }
 
-  /** Tell the model and the person what became of the calls that will get no result. */
-  #closeOpenCalls() {
+  /**
+   * Tell the model and the person what became of the calls that will get no result.
+   * @param {Reply} [notStarted] The answer for those that have not begun.
+   */
+  #closeOpenCalls(notStarted = NOT_STARTED) {
     const { entries, signIn } = this.#state;
     const last = entries.findLast((each) => each.kind === "call");
     if (signIn) this.#endSignIn();
     if (last && (signIn || !last.outcome)) this.#settleCall(last, signIn?.refusal ?? INTERRUPTED);
-    for (const call of [...this.#state.openCalls]) this.#settleCall(callEntry(call), NOT_STARTED);
+    for (const call of [...this.#state.openCalls]) this.#settleCall(callEntry(call), notStarted);
   }
 
   /** @param {NoReply | null} failure It is null if the person pressed Stop. */
@@ -281,13 +290,14 @@ export class Conversation {
   }
 
   /**
-   * A call that failed no longer counts once the same tool has been called again.
+   * A call that failed no longer counts once the same tool has been called again. Of one that was
+   * only submitted, nobody knows whether it worked.
    * @returns {Basis}
    */
   #basis() {
     const outcomes = new Map(this.#callsSinceQuestion().map(({ name, outcome }) => [name, outcome]));
     if (!outcomes.size) return "nothing";
-    return [...outcomes.values()].every((outcome) => outcome && hasWorked(outcome)) ? "results" : "failures";
+    return [...outcomes.values()].every((outcome) => outcome && hasWorked(outcome) && outcome.status !== "submitted") ? "results" : "failures";
   }
 
   /** @param {Rendered | null} text */

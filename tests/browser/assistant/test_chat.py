@@ -156,6 +156,8 @@ def test_form_tools(request, app, serve, endpoint, ran, fixture):
     chat.page.wait_for_url("**/found")
     chat.wait_for("Signed.")
     assert ran == ["Ada"]
+    expect(chat.states).to_have_text(["Sent"])
+    expect(chat.log.locator(".basis")).to_contain_text("Not every step")
 
     chat.page.goto(chat.site)
     endpoint.add(calls(("find", {"q": "tea"})), says("Here it is."))
@@ -194,13 +196,13 @@ def test_a_call_that_a_reload_interrupts_is_not_made_again(chat, endpoint, ran):
     ("call", "waiting"),
     [(("erase", {}), "dialog[open]"), (("sign", {"guest": "Ada"}), "[data-webmcp-filled]")],
 )
-def test_a_call_that_waits_for_the_person_is_not_done_after_a_reload(chat, endpoint, call, waiting):
-    endpoint.add(calls(call), says("As it was."))
+def test_a_call_that_waits_for_the_person_is_declined_by_a_reload(chat, endpoint, call, waiting):
+    endpoint.add(calls(call), calls(("save", {"note": "a"})), says("As it was."))
     chat.ask("Do it")
     chat.page.locator(waiting).wait_for()
     chat.page.reload()
     chat.wait_for("As it was.")
-    expect(chat.states).to_have_text(["Not done"])
+    expect(chat.states).to_have_text(["Not confirmed", "Not done"])
 
 
 def test_it_does_not_go_on_when_the_person_returns_much_later(chat, endpoint, gate):

@@ -5,7 +5,7 @@ from flask import redirect, session
 from flask_login import logout_user
 from playwright.sync_api import expect
 
-from flask_webmcp import tool
+from flask_webmcp import expose, tool
 from tests.browser.assistant.support import Chat, envelopes, roles
 from tests.model.endpoint import calls, held, says
 from tests.support import add_node_modules, html
@@ -226,3 +226,25 @@ def test_signing_out_without_a_new_page(app, serve, plain_page, endpoint, librar
     plain_page.get_by_role("link", name="Sign out").click()
     expect(plain_page.get_by_text("A private reply.")).to_be_hidden()
     assert plain_page.evaluate("window.isSameDocument")
+
+
+def test_a_write_that_may_have_run_is_left_to_the_model_after_signing_in(
+    app, serve, plain_page, endpoint, ran
+):
+    app.config["WEBMCP_LOGIN_VIEW"] = "login"
+
+    @app.post("/sign-up")
+    @expose(effect="write", description="Sign up.")
+    def sign_up():
+        ran.append("signed up")
+        return redirect("/login")
+
+    chat = Chat(plain_page, serve(app))
+    endpoint.add(calls(("sign_up", {})), says("You have an account."))
+    chat.ask("Sign me up")
+    chat.log.get_by_role("link", name="Sign in").click()
+    plain_page.wait_for_url("**/login*")
+    plain_page.goto(f"{chat.site}/login?as=ada")
+    chat.wait_for("You have an account.")
+    (refusal,) = envelopes(endpoint.requests[1])
+    assert (ran, "been to the sign-in page" in refusal["message"]) == (["signed up"], True)
