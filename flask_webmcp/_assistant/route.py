@@ -126,10 +126,10 @@ def _prepare(app: Flask) -> Step:
     tools = _sealed_tools(app, asked)
     conversation = _conversation(app, asked, owner)
     # This names a package that is missing, before the import would fail over it.
-    Model.from_app(app)
+    model = Model.from_app(app)
     from .step import Step
 
-    return Step(app, conversation, tools, asked.today)
+    return Step(app, model, conversation, tools, asked.today)
 
 
 def _read_body() -> _Asked:

@@ -44,10 +44,15 @@ class Step:
     """
 
     def __init__(
-        self, app: Flask, conversation: Conversation, tools: list[ToolEntry], today: date
+        self,
+        app: Flask,
+        model: Model,
+        conversation: Conversation,
+        tools: list[ToolEntry],
+        today: date,
     ) -> None:
         self._registry = require_registry(app)
-        self._model = Model.from_app(app)
+        self._model = model
         self._budget = Budget(app, user.visitor(), user.user_id() if user.user_tag() else None)
         self._conversation = conversation
         self._tools = {tool["name"]: tool for tool in tools}

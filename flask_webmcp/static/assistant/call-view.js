@@ -2,8 +2,8 @@
 
 import { button, element } from "../common/dom.js";
 import { asText } from "../common/json.js";
+import { hasWorked } from "../common/outcomes.js";
 import { safeDocument, unshadowed } from "../runtime.js";
-import { hasWorked } from "./calls.js";
 import { language, words } from "./words.js";
 
 /** @import { CallEntry } from "./transcript.js" */

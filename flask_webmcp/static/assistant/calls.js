@@ -1,7 +1,7 @@
 // Makes one of the model's calls, by the path that an agent's calls take.
 
 import { parseInput } from "../common/json.js";
-import { cancelled, failure, holdPage, isSuccess, load, notLoaded, safeDocument } from "../runtime.js";
+import { cancelled, failure, holdPage, load, notLoaded, safeDocument } from "../runtime.js";
 import { pageLocale } from "./settings.js";
 import { words } from "./words.js";
 
@@ -13,12 +13,6 @@ export const NOT_ASKED_AGAIN = failure("cancelled", "The user has declined, so n
 
 /** The runtime's events carry the very object that was given as input, so the inspector can tell whose call it is. @type {WeakSet<Json>} */
 export const modelsInputs = new WeakSet();
-
-/**
- * A form's own script can answer with an object that has no status, which is not a failure.
- * @param {Reply} envelope
- */
-export const hasWorked = (envelope) => envelope.status === undefined || isSuccess(envelope);
 
 /**
  * Return where the person can sign in, if that is what the call needs.

@@ -4,9 +4,10 @@
 // send. That is saved after each change, so the next page can go on where this one stopped. Asking the
 // model again is harmless, but a call that has begun is never made a second time.
 
+import { hasWorked } from "../common/outcomes.js";
 import { pageOwner } from "../common/private.js";
 import { isLeaving, safeDocument, withMessage } from "../runtime.js";
-import { answerOnLeaving, callEntry, hasWorked, isSafeToRepeat, runCall, signInUrlOf } from "./calls.js";
+import { answerOnLeaving, callEntry, isSafeToRepeat, runCall, signInUrlOf } from "./calls.js";
 import { AWAITED_SIGN_IN, INTERRUPTED, NOT_ASKED_AGAIN, NOT_STARTED } from "./calls.js";
 import { NoReply, requestReply } from "./server.js";
 import { words } from "./words.js";

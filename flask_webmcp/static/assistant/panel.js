@@ -75,8 +75,9 @@ export class AssistantPanel {
     this.#opener.hidden = isOpen || !isOffered;
     // The page's styles read this attribute to make room for the panel.
     this.#root.host.toggleAttribute("open", isOpen);
+    if (!isOpen) return;
     this.#takeScheme();
-    if (isOpen) this.#chat.showIn(this.#slot, () => this.#giveWay());
+    this.#chat.showIn(this.#slot, () => this.#giveWay());
   }
 
   #takeScheme() {

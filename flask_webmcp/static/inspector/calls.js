@@ -1,6 +1,6 @@
 // Calls the page's tools by the path that an agent's calls take, and remembers who asked.
 
-import { isSuccess } from "../runtime.js";
+import { hasWorked } from "../common/outcomes.js";
 import { badge } from "./parts.js";
 
 /**
@@ -35,17 +35,9 @@ export function callerOf(input) {
   return Object.keys(inputsByCaller).find((caller) => inputsByCaller[caller].has(input)) ?? "agent";
 }
 
-/**
- * A form's own script can answer with an object that has no status, which is not a failure.
- * @param {Reply} envelope
- */
-export function isFailure(envelope) {
-  return envelope.status !== undefined && !isSuccess(envelope);
-}
-
 /** @param {Reply} envelope */
 export function statusBadge(envelope) {
   const status = envelope.status ?? "answered";
   if (envelope.stale) return badge(`${status}, stale`, "warning");
-  return badge(status, isFailure(envelope) ? "bad" : "good");
+  return badge(status, hasWorked(envelope) ? "good" : "bad");
 }

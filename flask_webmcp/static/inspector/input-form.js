@@ -3,7 +3,8 @@
 
 import { element } from "../common/dom.js";
 import { parseInput } from "../common/json.js";
-import { callTool, isFailure } from "./calls.js";
+import { hasWorked } from "../common/outcomes.js";
+import { callTool } from "./calls.js";
 import { Field } from "./field.js";
 
 export class InputForm {
@@ -89,7 +90,7 @@ export class InputForm {
     this.#drafts.update(this.#tool, { input, failure: null });
     const envelope = await callTool(this.#tool.name, input);
     const { status, error, fields } = envelope;
-    if (isFailure(envelope)) this.#drafts.update(this.#tool, { failure: { status, error, fields } });
+    if (!hasWorked(envelope)) this.#drafts.update(this.#tool, { failure: { status, error, fields } });
     this.#onAnswered();
   }
 

@@ -1,10 +1,11 @@
 // The log of the calls made in this tab, whoever made them. The newest is first.
 
 import { button, element } from "../common/dom.js";
+import { hasWorked } from "../common/outcomes.js";
 import { PrivateValue } from "../common/private.js";
 import { onEachVisit } from "../common/visits.js";
 import { safeDocument } from "../runtime.js";
-import { callerOf, isFailure, statusBadge } from "./calls.js";
+import { callerOf, statusBadge } from "./calls.js";
 import { jsonBlock } from "./parts.js";
 
 /** @typedef {{name: string, caller: string, milliseconds: number, envelope: Reply}} Entry */
@@ -71,7 +72,7 @@ export class CallLog {
     this.#list.querySelectorAll("details")[MAX_ROWS]?.remove();
     this.#list.scrollTop = 0;
     // The input form shows its own failures, next to the fields that need correcting.
-    if (entry.caller === "inspector" && !isFailure(result)) {
+    if (entry.caller === "inspector" && hasWorked(result)) {
       view.open = true;
       view.querySelector("summary")?.scrollIntoView({ block: "nearest" });
     }
@@ -100,7 +101,7 @@ function entryView({ name, caller, milliseconds, envelope }) {
     statusBadge(envelope),
     element("small", { className: "facts" }, `${caller} · ${milliseconds} ms · ${size} chars`),
   );
-  if (isFailure(envelope)) {
+  if (!hasWorked(envelope)) {
     summary.append(element("small", { className: "problem", dir: "auto" }, envelope.error ?? ""));
   }
   return element("details", { name: "call" }, summary, jsonBlock(envelope));

@@ -1,6 +1,8 @@
 // The inspector's styles. Adopted sheets need no permission from the page's Content Security
 // Policy. Sizes are in pixels, because the page decides the size of a rem.
 
+import { styleSheet } from "../common/dom.js";
+
 // In a wide or low window the panel docks on the right. In any other it is a sheet at the bottom,
 // and its button is a strip above the page.
 const WIDE = "((width >= 1100px) or ((height < 500px) and (width >= 520px)))";
@@ -10,8 +12,7 @@ const SHEET_HEIGHT = "50dvh";
 const STRIP_HEIGHT = "32px";
 
 /** Makes room in the page, so that the inspector does not cover it. */
-export const pageStyles = new CSSStyleSheet();
-pageStyles.replaceSync(`
+export const pageStyles = styleSheet(`
   @media screen and ${WIDE} {
     :root:has(> webmcp-inspector[open]) {
       box-sizing: border-box !important;
@@ -32,8 +33,7 @@ pageStyles.replaceSync(`
   }
 `);
 
-export const panelStyles = new CSSStyleSheet();
-panelStyles.replaceSync(`
+export const panelStyles = styleSheet(`
   :host { all: initial !important; }
   :host::before, :host::after { content: none !important; }
   @media print { :host { display: none !important; } }
