@@ -28,6 +28,10 @@ _PERSONAL_KEY = re.compile(
     (_?(id|name|email))?""",
     re.IGNORECASE | re.VERBOSE,
 )
+#: Cookies that hold a login of their own, as Flask-JWT-Extended's does.
+_LOGIN_COOKIE = re.compile(
+    r"(__host-|__secure-)?(auth|jwt|(access|auth|id|jwt)?[_-]?token(_cookie)?)", re.IGNORECASE
+)
 #: Cookies that change by themselves and name nobody: those of CSRF, analytics and load balancers.
 _IMPERSONAL_COOKIE = re.compile(r"[cx]srf|^(_ga$|_ga_|_gat|_gid$|_pk_|__cf_bm$|awsalb)", re.I)
 
@@ -66,7 +70,7 @@ def occupant() -> str:
     """Whose chat and call log a tab holds. It is empty for nobody.
 
     A false change of user only costs a chat. So where we know of no user, any entry of the session
-    that may name one counts, and so does HTTP authentication.
+    that may name one counts, and so do a login's own cookie and HTTP authentication.
     """
     if (tag := page_tag()) or _has_own_means():
         return tag
@@ -78,7 +82,10 @@ def occupant() -> str:
         plain = _lasting_entries(entries).items()
         names |= {key: value for key, value in plain if type(value) in (str, int, UUID)}
     account = request.authorization.username if request.authorization else request.remote_user
-    return _tag("webmcp occupant", [names, account]) if names or account else ""
+    cookies = request.cookies.items()
+    tokens = {name: value for name, value in cookies if value and _LOGIN_COOKIE.fullmatch(name)}
+    facts = [names, tokens, account]
+    return _tag("webmcp occupant", facts) if any(facts) else ""
 
 
 def visitor() -> str:

@@ -112,6 +112,24 @@ def test_a_login_that_is_a_flag_tells_users_apart_by_the_rest_of_the_session(bar
     assert "" != owners[0] == owners[1] != owners[2]
 
 
+@pytest.mark.parametrize("cookie", ["access_token_cookie", "token", "__Host-jwt", "authToken"])
+def test_a_login_in_a_cookie_of_its_own_changes_the_owner(bare_app, cookie):
+    bare_app.config["WEBMCP_INSPECTOR"] = True
+    WebMCP(bare_app)
+    add_page(bare_app)
+    client = bare_app.test_client()
+
+    def owner_with(name, value):
+        client.set_cookie(name, value)
+        return manifests_in(client.get("/").text)[0]["owner"]
+
+    assert [owner_with(name, "a") for name in ("theme", "csrf_token")] == ["", ""]
+    adas = owner_with(cookie, "ada")
+    assert adas == owner_with("theme", "dark") != ""
+    assert owner_with(cookie, "bob") not in ("", adas)
+    assert owner_with(cookie, "") == ""
+
+
 def test_after_untrusted_content_each_write_that_would_not_ask_is_marked(app, client, endpoint):
     forms = """<form {{ webmcp_form("auto", "A.", autosubmit=True) }}><input name=a></form>
     <form method=post {{ webmcp_form("manual", "M.") }}><input name=a><button>Go</button></form>"""
