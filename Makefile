@@ -21,7 +21,7 @@ test-fast: .venv/has-dev
 # The same tests, with each dependency of the library and the sample at the lowest declared version.
 test-oldest: programs
 	$(PYTHON) -m venv --clear .venv/oldest
-	$(BIN)/uv pip compile --quiet pyproject.toml --extra html --extra model --extra redis --extra sample \
+	$(BIN)/uv pip compile --quiet pyproject.toml --extra model --extra redis --extra sample \
 		--resolution lowest-direct --no-deps --output-file .venv/oldest/floors.txt
 	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/floors.txt --editable '.[dev]'
 	.venv/oldest/bin/pytest -q -n 2

@@ -72,7 +72,7 @@ def test_the_wheel_holds_the_typed_library_alone(sources):
 
 
 @pytest.mark.parametrize(
-    "extra", ["", "declarative", "html", pytest.param("redis", marks=pytest.mark.redis)]
+    "extra", ["", "declarative", pytest.param("redis", marks=pytest.mark.redis)]
 )
 def test_each_extra_is_enough_for_its_feature(request, sources, extra, tmp_path):
     python = install(f"{sources['wheel']}[{extra}]".removesuffix("[]"), tmp_path)

@@ -27,13 +27,11 @@ tools = ToolClient(app.test_client())
 
 if extra == "declarative":
     print(*tools.call("form")["data"])
-elif extra == "html":
-    expose_endpoint(app, "page", name="read", effect="read_only", description="Read.", text="main")
-    print(tools.call("read")["data"])
 elif extra == "":
+    expose_endpoint(app, "page", name="read", effect="read_only", description="Read.", text="main")
     form = create_model("Form", a=str)
     expose_endpoint(app, "page", effect="write", description="Edit.", form=form, edit=True)
-    print(*tools.call("page")["data"])
+    print(*{tools.call("read")["data"], *tools.call("page")["data"]})
 else:
     tool(app, effect="write", name="save", description="Save.")(lambda: "works")
     print(tools.call("save")["data"])

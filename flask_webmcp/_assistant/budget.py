@@ -59,7 +59,38 @@ class Hold(NamedTuple):
     began: float
 
 
-class Budget:
+class Meter:
+    """Counts the tokens of requests to the model, and sets no limit on them."""
+
+    def __init__(self) -> None:
+        #: The limit on one reply.
+        self.max_tokens = MAX_OUTPUT_TOKENS
+        self.tokens = 0
+
+    def hold(self, prompt_size: int) -> Hold:
+        """Note that a prompt of this many bytes is about to be sent."""
+        return Hold([], _estimate(prompt_size), time.monotonic())
+
+    def settle(self, hold: Hold, arrival: Arrival, *, is_whole: bool) -> None:
+        """Note what the request has cost.
+
+        :param is_whole: Whether the reply came to its end. If not, the model may have thought
+            more than we saw, so the time that it had counts too.
+        """
+        if not arrival.is_refused:
+            self.tokens += sum(self._cost(hold, arrival, is_whole))
+
+    def _cost(self, hold: Hold, arrival: Arrival, is_whole: bool) -> tuple[int, int]:
+        """The tokens read and written, by the endpoint's count or else by ours."""
+        seconds = 0 if is_whole else time.monotonic() - hold.began
+        unseen = min(self.max_tokens, math.ceil(seconds * _TOKENS_PER_SECOND))
+        return (
+            arrival.input_tokens or hold.expected_input,
+            arrival.output_tokens or max(_estimate(arrival.size), unseen),
+        )
+
+
+class Budget(Meter):
     """The site's budget and one person's.
 
     :param visitor: Stands for the user, or else for their address, which outlasts their cookies.
@@ -67,17 +98,18 @@ class Budget:
     """
 
     def __init__(self, app: Flask, visitor: str, user: object) -> None:
+        super().__init__()
         self._app = app
         self._store = registry_of(app).store
         self._visitor = visitor
         self._user = user
         self._limits = budget_of(app)
-        #: The limit on one reply. A small budget would otherwise have no room for any.
+        # A small budget would otherwise have no room for any reply.
         self.max_tokens = max(1, min(MAX_OUTPUT_TOKENS, min(self._limits.values()) // 4))
 
     def hold(self, prompt_size: int) -> Hold:
         """Set tokens aside for a prompt of this many bytes, or raise :exc:`NoReply`."""
-        hold = Hold([], _estimate(prompt_size), time.monotonic())
+        hold = super().hold(prompt_size)
         # No token is shorter than a byte. That much is held, though only the estimate has to fit.
         most = prompt_size + self.max_tokens
         margin = prompt_size - hold.expected_input
@@ -102,17 +134,10 @@ class Budget:
         return hold
 
     def settle(self, hold: Hold, arrival: Arrival, *, is_whole: bool) -> None:
-        """Give back what the request has not cost.
-
-        :param is_whole: Whether the reply came to its end. If not, the model may have thought
-            more than we saw, so the time that it had counts too.
-        """
+        """Give back what the request has not cost."""
         if arrival.is_refused:
             return self._keep_only(hold, 0)
-        input_tokens = arrival.input_tokens or hold.expected_input
-        seconds = 0 if is_whole else time.monotonic() - hold.began
-        unseen = min(self.max_tokens, math.ceil(seconds * _TOKENS_PER_SECOND))
-        output_tokens = arrival.output_tokens or max(_estimate(arrival.size), unseen)
+        input_tokens, output_tokens = self._cost(hold, arrival, is_whole)
         self._keep_only(hold, input_tokens + output_tokens)
         try:
             with self._app.app_context():

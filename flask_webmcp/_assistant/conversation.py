@@ -13,14 +13,20 @@ import secrets
 import zlib
 from datetime import date
 from typing import Annotated, Literal, NoReturn
+from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel, Field
 
 from .._protocol import Json
+from .._schema import masked
 from .._store import Store
 from .._store.base import cipher, key_for
+from .problems import NoReply
 
 SECONDS_KEPT = 24 * 60 * 60
+MAX_QUESTION_CHARS = 10_000
+_MAX_TITLE_CHARS = 200
+_MAX_URL_CHARS = 1000
 
 _DROPPED = "This result was removed to make room. Do not guess what it said."
 _STOPPED = "(The user stopped this reply. That request is withdrawn, unless they repeat it.)"
@@ -38,6 +44,16 @@ class Question(_Kept):
     url: str = ""
     today: date | None = None
 
+    @classmethod
+    def on_page(cls, text: str, title: str, url: str, today: date) -> Question:
+        if len(text) > MAX_QUESTION_CHARS:
+            raise NoReply(f"The question is over {MAX_QUESTION_CHARS:,} characters.", "tooLong")
+        url, mark, query = url[:_MAX_URL_CHARS].partition("?")
+        # An address may hold a secret, such as the token that resets a password.
+        pairs = [pair for name, value in parse_qsl(query) for pair in masked({name: value}).items()]
+        url += mark + urlencode(pairs, safe="*")
+        return cls(text=text, title=title[:_MAX_TITLE_CHARS], url=url, today=today)
+
 
 class ToolCall(_Kept):
     id: str
@@ -54,6 +70,13 @@ class ToolCall(_Kept):
         except (ValueError, RecursionError):
             return None
         return found if isinstance(found, dict) else None
+
+    def answer(self, envelope: Json, limit: int) -> None:
+        """The server keeps its answers within ``limit``, but a page's script may add to them."""
+        self.result = json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))
+        if len(self.result) > 2 * limit:
+            status = str(envelope.get("status"))[:40]
+            self.result = json.dumps({"status": status, "message": "The result is too long to read."})
 
 
 class Reply(_Kept):

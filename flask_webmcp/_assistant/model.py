@@ -24,6 +24,8 @@ from .prompt import Prompt
 MAX_SECONDS = 600
 #: How many tokens one reply may have, with the thinking that comes before it.
 MAX_OUTPUT_TOKENS = 4096
+#: How often a command or a test asks again. It waits for as long as ``Retry-After`` says.
+PATIENT_RETRIES = 4
 
 #: By process, since a fork does not inherit the thread.
 _loops: dict[int, asyncio.AbstractEventLoop] = {}

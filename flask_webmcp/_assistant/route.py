@@ -10,7 +10,6 @@ from collections.abc import Generator, Iterable
 from contextlib import closing
 from datetime import date
 from typing import TYPE_CHECKING, cast
-from urllib.parse import parse_qsl, urlencode
 
 from flask import Flask, Response, abort, current_app, request
 from pydantic import BaseModel, Field, ValidationError
@@ -20,9 +19,9 @@ from .._calls import user
 from .._page.seals import is_sealed
 from .._protocol import AskEvent, Json, Problem, ToolEntry, is_same_origin
 from .._registry import registry_of
-from .._schema import masked
 from .._settings import assistant_on, chat_on, inspector_on
 from .._store import StoreError
+from .budget import Budget
 from .conversation import Conversation, Question
 from .model import Model
 from .problems import NoReply
@@ -33,9 +32,6 @@ if TYPE_CHECKING:
 PATH = "/ask"
 
 MAX_REQUEST_BYTES = 1_000_000
-MAX_QUESTION_CHARS = 10_000
-_MAX_TITLE_CHARS = 200
-_MAX_URL_CHARS = 1000
 
 #: The status code of each problem that is known before the model is asked. Any other is a 503.
 _CODES: dict[Problem, int] = {
@@ -129,7 +125,8 @@ def _prepare(app: Flask) -> Step:
     model = Model.from_app(app)
     from .step import Step
 
-    return Step(app, model, conversation, tools, asked.today)
+    budget = Budget(app, user.visitor(), user.user_id() if user.user_tag() else None)
+    return Step(app, model, conversation, tools, asked.today, budget)
 
 
 def _read_body() -> _Asked:
@@ -174,7 +171,7 @@ def _conversation(app: Flask, asked: _Asked, owner: str) -> Conversation:
     if len(asked.results) != len(calls) or not (calls or asked.question):
         raise NoReply("The request's results do not match the model's calls.", "unreadable")
     for call, envelope in zip(calls, asked.results, strict=True):
-        call.result = _as_result(envelope, app.config["WEBMCP_MAX_OUTPUT_CHARS"])
+        call.answer(envelope, app.config["WEBMCP_MAX_OUTPUT_CHARS"])
     if asked.question:
         if asked.stopped:
             conversation.add_stopped_question(_as_question(asked.stopped, asked.today))
@@ -183,22 +180,7 @@ def _conversation(app: Flask, asked: _Asked, owner: str) -> Conversation:
 
 
 def _as_question(words: _Words, today: date) -> Question:
-    if len(words.text) > MAX_QUESTION_CHARS:
-        raise NoReply(f"The question is over {MAX_QUESTION_CHARS:,} characters.", "tooLong")
-    url, mark, query = words.url[:_MAX_URL_CHARS].partition("?")
-    # An address may hold a secret, such as the token that resets a password.
-    pairs = [pair for name, value in parse_qsl(query) for pair in masked({name: value}).items()]
-    url += mark + urlencode(pairs, safe="*")
-    return Question(text=words.text, title=words.title[:_MAX_TITLE_CHARS], url=url, today=today)
-
-
-def _as_result(envelope: Json, limit: int) -> str:
-    """The server keeps its answers within ``limit``, but a page's script may add to them."""
-    text = json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))
-    if len(text) <= 2 * limit:
-        return text
-    status = str(envelope.get("status"))[:40]
-    return json.dumps({"status": status, "message": "The result is too long to read."})
+    return Question.on_page(words.text, words.title, words.url, today)
 
 
 def _stream(app: Flask, step: Step) -> Generator[str, None, None]:

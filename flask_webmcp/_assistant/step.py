@@ -9,12 +9,11 @@ from datetime import date
 
 from flask import Flask
 
-from .._calls import user
 from .._protocol import AskEvent, PlannedCall, ToolEntry
 from .._registry import require_registry
 from .._store import AllowanceSpent
 from .._store.base import Charge, key_for
-from .budget import Budget
+from .budget import Meter
 from .conversation import SECONDS_KEPT, Conversation, Question, Reply, ToolCall
 from .model import Arrival, Model
 from .problems import ContextFull, ModelError, NoReply
@@ -41,6 +40,7 @@ class Step:
     """This is made during the request. It runs afterwards, and so holds none of its resources.
 
     :param conversation: It ends with a question, or with calls that have their results.
+    :param retries: How often to try again after a rate limit or an outage.
     """
 
     def __init__(
@@ -50,10 +50,13 @@ class Step:
         conversation: Conversation,
         tools: list[ToolEntry],
         today: date,
+        meter: Meter,
+        retries: int = 0,
     ) -> None:
         self._registry = require_registry(app)
         self._model = model
-        self._budget = Budget(app, user.visitor(), user.user_id() if user.user_tag() else None)
+        self._meter = meter
+        self._retries = retries
         self._conversation = conversation
         self._tools = {tool["name"]: tool for tool in tools}
         self._instructions = instructions_for(app, today)
@@ -122,8 +125,8 @@ class Step:
 
     def _ask(self, prompt: Prompt) -> Generator[AskEvent, None, Reply]:
         arrival, is_whole = Arrival(), False
-        hold = self._budget.hold(prompt.size)
-        request = self._model.ask(prompt, arrival, max_tokens=self._budget.max_tokens)
+        hold = self._meter.hold(prompt.size)
+        request = self._model.ask(prompt, arrival, max_tokens=self._meter.max_tokens, retries=self._retries)
         try:
             sent, sent_at = None, 0.0
             while wait([request], _SECONDS_BETWEEN_DRAFTS).not_done:
@@ -141,7 +144,7 @@ class Step:
             return reply
         finally:
             request.cancel()
-            self._budget.settle(hold, arrival, is_whole=is_whole)
+            self._meter.settle(hold, arrival, is_whole=is_whole)
 
     def _plan(self, call: ToolCall) -> PlannedCall:
         planned = PlannedCall(

@@ -33,10 +33,10 @@ class CallInput:
     def __init__(
         self, view: Exposed, url_values: Json, request: Request, sent: Json | None
     ) -> None:
-        self._view, self._url_values = view, url_values
+        self._view, self._url_values, self._sent = view, url_values, sent or {}
         self._query, self.body = view.shapes()
         self.readings = []
-        known = list(view.paths.variables)
+        known = list(dict.fromkeys([*view.paths.variables, *view.url_names]))
         if self._query:
             self.readings.append(self._query.read(self._query.decode(request.args)))
             known += self._query.schema["properties"]
@@ -90,7 +90,9 @@ class CallInput:
         question = question_for(call, self._arguments(), shown, self._labels_of_parameters())
         if view.page is not None:
             query = call.request.query_string.decode("latin-1")
-            question["link"] = view.page_url(url_values, query)
+            # The real request need not carry the URL variables that only the page has.
+            with suppress(Rejected):
+                question["link"] = view.page_url(url_values, self._sent, query)
         return question
 
     def _labels_of_parameters(self) -> dict[str, str]:

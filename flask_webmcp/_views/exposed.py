@@ -113,13 +113,18 @@ class Exposed(Placement):
                 f"The tool {self.tool.name!r} has the page {named!r}. That must be an endpoint that"
                 " takes GET and is registered by now, and the tool's own method must be another."
             )
-        page = Paths(rules, "GET", {}, ())
-        if page.needs(self.paths.variables) is None:
-            raise ValueError(
-                f"The page {named!r} of the tool {self.tool.name!r} has a URL variable that"
-                f" {self.own_rules[0].rule} lacks. Name another with 'page=', or give 'page=False'."
-            )
-        return page
+        return Paths(rules, "GET", self.tool.parameters, self.paths.variables)
+
+    @cached_property
+    def url_inputs(self) -> list[Input]:
+        """The view's URL variables, and then its page's others, if the page cannot do without."""
+        if self.page is None or self.page.needs(self.paths.variables) is not None:
+            return [self.paths.input]
+        return [self.paths.input, self.page.input]
+
+    @property
+    def url_names(self) -> list[str]:
+        return [name for input in self.url_inputs for name in input.schema["properties"]]
 
     @property
     def needs_etag(self) -> bool:
@@ -164,7 +169,7 @@ class Exposed(Placement):
     def is_constant(self) -> bool:
         if self.wtforms or not all(isinstance(text, str) for text in self.options.params.values()):
             return False
-        inputs = [self.paths.input, *(shape.input for shape in self.shapes() if shape)]
+        inputs = [*self.url_inputs, *(shape.input for shape in self.shapes() if shape)]
         return super().is_constant and not any(input.is_lazy for input in inputs)
 
     def check(self) -> None:
@@ -194,7 +199,9 @@ class Exposed(Placement):
                 f"The tool {name!r} has '{'edit' if self.options.edit else 'button'}', but no page"
                 " with its form. Name the endpoint that shows the form with 'page='."
             )
-        if self.tool.confirm is not None and not (self.is_gate_guarded or self.page):
+        # A page that the agent chooses says nothing of the record that ``confirm`` loads.
+        has_own_page = self.page is not None and len(self.url_inputs) == 1
+        if self.tool.confirm is not None and not (self.is_gate_guarded or has_own_page):
             raise unguarded_confirm(self.tool)
         if self.wtforms is None and (self.options.params or self.query or self.body):
             self._schema()
@@ -236,7 +243,7 @@ class Exposed(Placement):
         return returns.output.schema
 
     def check_input(self, sent: Json) -> None:
-        parts: list[Input | Shape] = [self.paths.input, *filter(None, self.shapes())]
+        parts: list[Input | Shape] = [*self.url_inputs, *filter(None, self.shapes())]
         parts += [self.paging.input] if self.paging else []
         read_parts(sent, parts, shares_names=not self.options.edit)
 
@@ -252,10 +259,12 @@ class Exposed(Placement):
             pairs = shape.encode(read_parts(sent, [shape], also_known=sent)[0])
         return urlencode(pairs + (self.paging.query(carried.paging) if self.paging else []))
 
-    def page_url(self, url_values: Json, query: str) -> str:
+    def page_url(self, url_values: Json, sent: Json, query: str) -> str:
         assert self.page is not None
-        names = self.page.needs(url_values)
-        path = self.page.locate({name: url_values[name] for name in names or ()})[0]
+        values = dict(url_values)
+        for reading in read_parts(sent, self.url_inputs[1:], also_known=sent):
+            values |= reading.value
+        path = self.page.locate({name: values[name] for name in self.page.needs(values) or ()})[0]
         return f"{path}?{query}" if query else path
 
     def echo_of(self, readings: list[Reading]) -> Json:
@@ -295,7 +304,8 @@ class Exposed(Placement):
     def _schema(self) -> Json:
         """One flat object. A name that two parts share is given once."""
         schema: Json = {"type": "object", "properties": {}, "additionalProperties": False}
-        for part in (self.paths.input.schema, *(s.public_schema for s in self.shapes() if s)):
+        shapes = [shape.public_schema for shape in self.shapes() if shape]
+        for part in [*(input.schema for input in self.url_inputs), *shapes]:
             earlier = schema["properties"]
             schema["properties"] = (
                 earlier | part["properties"] | (earlier if self.options.edit else {})

@@ -16,7 +16,7 @@ from .._calls.call import current_call
 from .._definition import Definition, Scope, define
 from .._protocol import Effect
 from .._registry import registry_of
-from .._settings import FLASH_STATUSES, maps_to_statuses, require_package
+from .._settings import FLASH_STATUSES, maps_to_statuses
 from .._source import is_undecorated, may_be_remembered, name_after
 from .flashes import Patterns
 from .form_part import FormPart
@@ -108,7 +108,8 @@ def expose(
         puts the view's fragment into that element.
     :param edit: Make each of the form's fields optional.
     :param page: The endpoint of the page on which a person would make the call, or ``False`` if
-        there is none. For a form it is the view itself by default, if that takes GET.
+        there is none. For a form it is the view itself by default, if that takes GET. Its URL
+        variables are input too.
     :param button: The name, the value or the words of the button to press.
     :param from_page: The URL variables that come from the person's page, and are not input.
     :param params: Descriptions by parameter. They replace any others.
@@ -156,7 +157,6 @@ def expose(
         if confirm is not None and is_above_decorator and not may_have_page:
             raise unguarded_confirm(tool)
         if text is not None:
-            require_package("tinycss2", f"The 'text' of the tool {tool.name!r}")
             from .._html.displayed import check_selector
 
             check_selector(text, tool.name)

@@ -57,7 +57,7 @@ class PageStep(GuardedRequest):
         try:
             given = view.url_values(carried)
             self._real_path, self.url_values = view.paths.locate(given)
-            is_own_page = unquote(view.page_url(given, "")) == self.path
+            is_own_page = unquote(view.page_url(given, carried.sent, "")) == self.path
         except Rejected:
             is_own_page = False
         if not is_own_page:

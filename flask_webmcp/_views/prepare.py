@@ -52,6 +52,8 @@ class Preparation(Call):
             path = view.paths.locate(url_values)[0]
             # The query's defaults are part of the definition.
             query = view.query_string(carried) if is_offered else ""
+            has_page = is_offered and view.page is not None
+            page_url = view.page_url(url_values, carried.sent, query) if has_page else ""
         except Rejected as rejected:
             self._reject(carried.sent | carried.paging, rejected, is_offered)
         url = f"{path}?{query}" if query else path
@@ -61,7 +63,7 @@ class Preparation(Call):
             raise Answered(self._real_request(url, url_values, carried))
         if view.wtforms is None:
             self._read(url_values, carried.sent, *view.shapes())
-        raise Answered(self._step("page", "GET", view.page_url(url_values, query), carried, True))
+        raise Answered(self._step("page", "GET", page_url, carried, True))
 
     def interpret(self, response: Response, failed: Envelope | None) -> Envelope:
         return failed or turned_away(response) or errors.broken(self)
@@ -106,10 +108,7 @@ class Preparation(Call):
     def _read(self, url_values: Json, sent: Json, *shapes: Shape | None) -> list[Reading]:
         view = self.view
         parts = list(filter(None, shapes))
-        known = [
-            *view.paths.input.schema["properties"],
-            *(view.paging.names if view.paging else ()),
-        ]
+        known = [*view.url_names, *(view.paging.names if view.paging else ())]
         readings = read_parts(sent, parts, known, not view.options.edit)
         self.accept(view.paths.echo(url_values) | view.echo_of(readings))
         return readings

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import json
-import secrets
 from collections.abc import Mapping
 from typing import Any
 
 from flask.testing import FlaskClient
-from pydantic_core import to_json
 
-from .._envelope import failure
-from .._protocol import Envelope, Json, ToolEntry
-from ._browser import Exchange, Visit, with_doubt
+from .._protocol import Json, ToolEntry
+from ._browser import Visit
+from ._tab import Tab
+from ._talk import Talk
 
-__all__ = ["ToolClient"]
+__all__ = ["Talk", "ToolClient"]
 
 _HINTS = ("consequentialHint", "debugging", "readOnlyHint", "untrustedContentHint")
 
@@ -32,8 +30,7 @@ class ToolClient:
 
     def __init__(self, client: FlaskClient) -> None:
         self._client = client
-        #: The ids of the writes whose outcome is not known, as one browser tab keeps them.
-        self._ids_in_doubt: dict[str, str] = {}
+        self._tab = Tab(client)
 
     def tools(self, page: str = "/") -> list[dict[str, Any]]:
         """List a page's tools as ``document.modelContext.getTools()`` does, sorted by name.
@@ -70,30 +67,28 @@ class ToolClient:
         :param files: The files that the person chooses, by field, as Flask's test client takes
             them. If a required one is missing, the status is ``declined``.
         """
-        return dict(self._call(name, input, Visit(self._client, page), confirm, files or {}))
-
-    def _call(
-        self, name: str, input: object, visit: Visit, confirm: bool, files: Mapping[str, Any]
-    ) -> Envelope:
-        if (tool := visit.tools.get(name)) is None:
-            offered = ", ".join(sorted(visit.tools)) or "none"
-            return failure(
-                "not_found",
-                f"This page has no tool {name}. It answered with HTTP"
-                f" {visit.response.status_code}, and its tools are: {offered}.",
-            )
-        body = to_json({} if input is None else input)
-        key = json.dumps([name, tool.get("url"), visit.user, json.loads(body)], sort_keys=True)
-        earlier_id = self._ids_in_doubt.pop(key, None)
-        call_id = earlier_id or secrets.token_urlsafe()
-        exchange = Exchange(visit, tool, call_id, confirm, files)
-        envelope = exchange.run(body)
+        envelope = self._tab.call(Visit(self._client, page), name, input, confirm, files or {})
         envelope.pop("_page", None)
-        if exchange.is_settled or tool.get("idempotent"):
-            return envelope
-        if earlier_id or envelope["status"] == "unknown_outcome":
-            self._ids_in_doubt[key] = call_id
-        return with_doubt(envelope) if earlier_id else envelope
+        return dict(envelope)
+
+    def ask(self, sentence: str, page: str = "/", confirm: bool = False) -> Talk:
+        """Say something to the assistant on a page, and let the app's model call its tools.
+
+        .. code-block:: python
+
+            talk = tools.ask("Rename my post about tea to 'Green tea'.", confirm=True)
+            assert db.session.get(Post, 2).title == "Green tea", repr(talk)
+
+        It needs ``WEBMCP_MODEL``. It does not need ``WEBMCP_ASSISTANT``, and spends no budget.
+
+        :param sentence: What the person says.
+        :param page: The URL of the page that they are on.
+        :param confirm: Whether they agree each time that they are asked, in the whole conversation.
+        :raises RuntimeError: If no model is set or its endpoint fails, or the page has no tools.
+        """
+        from ._chat import Chat
+
+        return Chat(self._tab, page, confirm).ask(sentence)
 
 
 def _as_listed(tool: ToolEntry) -> Json:

@@ -28,6 +28,8 @@ if TYPE_CHECKING:
 
 _CLIENT_SCRIPT = re.compile(rf"""src=["']?([^"'\s>]*{_protocol.PREFIX}/client\.js[^"'\s>]*)""")
 
+_TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
+
 _FORM_TYPE = "application/x-www-form-urlencoded"
 #: What a reply that is not ours means, if the request cannot have written anything.
 _STATUS_BY_CODE = {401: "unauthenticated", 403: "forbidden", 404: "not_found", 429: "rate_limited"}
@@ -49,6 +51,17 @@ class Visit:
                 self.tools.setdefault(tool["name"], tool)
         for tool in self._unscanned_forms():
             self.tools.setdefault(tool["name"], tool)
+
+    @property
+    def title(self) -> str:
+        found = _TITLE.search(self.html)
+        return " ".join(html.unescape(found[1]).split()) if found else ""
+
+    def go_to(self, url: str) -> Visit:
+        """Open another page of the site, given its absolute URL."""
+        target, root = urlsplit(url), quote(self.response.request.script_root)
+        path = target.path.removeprefix(root)
+        return Visit(self.client, target._replace(path=path, fragment="").geturl())
 
     def fetch(self, url: str, headers: Json | None = None, **options: Any) -> TestResponse:
         """Make a request as the page's own script does."""
@@ -223,15 +236,3 @@ class Exchange:
             return failure("unavailable", "The site did not answer. Try again later.")
         error = f"The site answered with HTTP {code}. Tell the person."
         return failure(_STATUS_BY_CODE.get(code, "failed"), error)
-
-
-def with_doubt(refusal: Envelope) -> Envelope:
-    """Amend the refusal of a write, because an earlier try of the same write may have run."""
-    status = refusal["status"]
-    doubt = "An earlier try may have taken effect. It is safe to send the same input again."
-    if status == "unknown_outcome":
-        return refusal
-    if status == "unavailable":
-        return refusal | failure("unknown_outcome", f"The site could not answer this try. {doubt}")
-    error = f"{refusal['error']} That concerns this try only. {doubt}"
-    return refusal | {"error": error, "retryable": False}

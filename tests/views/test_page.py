@@ -765,7 +765,6 @@ def test_a_functions_dialog_does_too(app, client):
         ({"button": "save"}, "needs a 'form'"),
         ({"page": "nowhere"}, "must be an endpoint that takes GET"),
         ({"page": "it", "methods": ["GET"]}, "own method must be another"),
-        ({"page": "static"}, "has a URL variable that /it lacks"),
         ({"page": True}, "an endpoint or False"),
     ],
 )
