@@ -239,6 +239,8 @@ class Envelope(TypedDict, total=False):
     #: Whether this is the answer of an earlier try of the same write, and when that was given.
     repeated: bool
     first_answered: str
+    #: Where the page is about to go. The page adds this, and never the server.
+    navigating: str
     _page: Instructions
 
 

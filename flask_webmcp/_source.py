@@ -13,16 +13,28 @@ from collections.abc import Callable
 from typing import Any
 
 
+def source_of(definition: Any) -> str:
+    """A function's or a class's source, or nothing if that is not at hand."""
+    try:
+        return inspect.getsource(definition)
+    except (OSError, TypeError):
+        return ""
+
+
+def statement_of(function: Callable[..., Any]) -> ast.stmt | None:
+    """The function's ``def``, if its source is at hand."""
+    source = source_of(function)
+    try:
+        # Under "if", an indented definition parses, whatever the indentation of its strings.
+        body = ast.parse(f"if True:\n{source}" if source[:1].isspace() else source).body
+    except SyntaxError:
+        return None
+    return next((one.body[0] if isinstance(one, ast.If) else one for one in body), None)
+
+
 def written_decorators(function: Callable[..., Any]) -> list[str]:
     """The decorators' names, from the top down. There are none if the source is not at hand."""
-    try:
-        source = inspect.getsource(function)
-        # Under "if", an indented definition parses, whatever the indentation of its strings.
-        tree = ast.parse(f"if True:\n{source}" if source[:1].isspace() else source)
-    except (OSError, TypeError, SyntaxError):
-        return []
-    statement = tree.body[0].body[0] if isinstance(tree.body[0], ast.If) else tree.body[0]
-    decorators = getattr(statement, "decorator_list", ())
+    decorators = getattr(statement_of(function), "decorator_list", ())
     return [ast.unparse(node.func if isinstance(node, ast.Call) else node) for node in decorators]
 
 

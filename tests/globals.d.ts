@@ -25,7 +25,6 @@ type Reply = Omit<Envelope, "_page"> & {
   _onHeard?: (answer: Reply) => void;
   _onUnheard?: (answer: Reply) => void;
   stale?: boolean;
-  navigating?: string;
 };
 
 interface LazyModules {

@@ -134,6 +134,7 @@ interface Envelope {
   next?: Record<string, any>;
   repeated?: boolean;
   first_answered?: string;
+  navigating?: string;
   _page?: Instructions;
 }
 

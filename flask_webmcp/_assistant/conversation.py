@@ -76,7 +76,9 @@ class ToolCall(_Kept):
         self.result = json.dumps(envelope, ensure_ascii=False, separators=(",", ":"))
         if len(self.result) > 2 * limit:
             status = str(envelope.get("status"))[:40]
-            self.result = json.dumps({"status": status, "message": "The result is too long to read."})
+            self.result = json.dumps(
+                {"status": status, "message": "The result is too long to read."}
+            )
 
 
 class Reply(_Kept):

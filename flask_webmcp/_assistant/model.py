@@ -58,7 +58,7 @@ class Model:
         """Read the settings, or raise :exc:`ModelError` to say what is missing."""
         name, url, key = (
             # from_prefixed_env() turns a key made of digits into a number.
-            str(app.config[setting] or "").strip()
+            str(app.config.get(setting) or "").strip()
             for setting in ("WEBMCP_MODEL", "WEBMCP_MODEL_URL", "WEBMCP_MODEL_KEY")
         )
         if not name:

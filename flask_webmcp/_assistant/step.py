@@ -126,7 +126,9 @@ class Step:
     def _ask(self, prompt: Prompt) -> Generator[AskEvent, None, Reply]:
         arrival, is_whole = Arrival(), False
         hold = self._meter.hold(prompt.size)
-        request = self._model.ask(prompt, arrival, max_tokens=self._meter.max_tokens, retries=self._retries)
+        request = self._model.ask(
+            prompt, arrival, max_tokens=self._meter.max_tokens, retries=self._retries
+        )
         try:
             sent, sent_at = None, 0.0
             while wait([request], _SECONDS_BETWEEN_DRAFTS).not_done:

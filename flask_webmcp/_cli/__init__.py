@@ -9,12 +9,15 @@ from flask import current_app
 from flask.cli import AppGroup
 
 from .._protocol import Json
-from .._registry import Placement, require_registry
+from .._registry import require_registry
 from .check import check_app
-from .definitions import SET_UP_MISTAKES, definition_of
+from .definitions import SET_UP_MISTAKES, definition_of, is_offered_to
+from .draft import draft
 from .evaluate import evaluate
+from .signing_in import sign_in_options, visitor_of
 
-group = AppGroup("webmcp", help="List, check and evaluate the app's WebMCP tools.")
+group = AppGroup("webmcp", help="Draft, list, check and evaluate the app's WebMCP tools.")
+group.add_command(draft)
 group.add_command(evaluate)
 
 
@@ -23,18 +26,24 @@ group.add_command(evaluate)
 @click.option(
     "--evals", "for_evals", is_flag=True, help="Give a tools file for Google's webmcp-evals."
 )
-def list_tools(as_json: bool, for_evals: bool) -> None:
-    """List each tool with its effect, scope and route."""
+@sign_in_options
+def list_tools(as_json: bool, for_evals: bool, user: str | None, cookies: tuple[str, ...]) -> None:
+    """List each tool with its effect, scope and route.
+
+    With --user or --cookie, list only those that are offered to that user.
+    """
     try:
         placements = require_registry(current_app).placements()
     except SET_UP_MISTAKES as error:
         raise click.ClickException(str(error)) from error
     placements.sort(key=lambda placement: placement.tool.name)
-    if for_evals:
-        click.echo(json.dumps({"tools": _for_evals(placements)}, indent=2, ensure_ascii=False))
-        return
-    if as_json:
-        click.echo(json.dumps(list(map(definition_of, placements)), indent=2, ensure_ascii=False))
+    visitor = visitor_of(current_app, user, cookies)
+    if not visitor.is_anonymous:
+        placements = [placement for placement in placements if is_offered_to(visitor, placement)]
+    if for_evals or as_json:
+        definitions = [definition_of(placement, visitor) for placement in placements]
+        listed = {"tools": _for_evals(definitions)} if for_evals else definitions
+        click.echo(json.dumps(listed, indent=2, ensure_ascii=False))
         return
     rows = [("Name", "Effect", "Scope", "Route")]
     for placement in placements:
@@ -42,13 +51,14 @@ def list_tools(as_json: bool, for_evals: bool) -> None:
         rows.append((placement.tool.name, placement.tool.effect, scope, placement.route))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-    click.echo("\n".join(lines) if placements else "This app has no tools.")
+    for_whom = "" if visitor.is_anonymous else " for this user"
+    click.echo("\n".join(lines) if placements else f"This app has no tools{for_whom}.")
 
 
-def _for_evals(placements: list[Placement]) -> list[Json]:
+def _for_evals(definitions: list[Json]) -> list[Json]:
     """That harness offers a model every tool in the file, so each needs a schema and one name."""
     tools: dict[str, Json] = {}
-    for definition in map(definition_of, placements):
+    for definition in definitions:
         name = definition["name"]
         if "error" in definition:
             click.echo(f"Left out {name}: {definition['error']}", err=True)
@@ -61,12 +71,14 @@ def _for_evals(placements: list[Placement]) -> list[Json]:
 
 @group.command("check")
 @click.argument("paths", nargs=-1, metavar="[PATH]...")
-def check(paths: tuple[str, ...]) -> None:
+@sign_in_options
+def check(paths: tuple[str, ...], user: str | None, cookies: tuple[str, ...]) -> None:
     """Check the tools, and the pages at these paths or else the one at "/".
 
-    Pages are requested as a visitor who is not signed in. An error gives exit status 1.
+    Without --user or --cookie, nobody is signed in. An error gives exit status 1.
     """
-    findings = list(dict.fromkeys(check_app(current_app, paths, click.echo)))
+    visitor = visitor_of(current_app, user, cookies)
+    findings = list(dict.fromkeys(check_app(visitor, paths, click.echo)))
     for finding in findings:
         click.secho(str(finding), fg="red" if finding.severity == "error" else "yellow")
     if not findings:

@@ -23,7 +23,8 @@ from .._store import StoreError
 from .._views.exposed import Exposed, handler_of
 from .._views.page_data import left_out_note
 from ..testing._browser import Exchange, Visit
-from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of
+from ..testing._visitor import Visitor
+from .definitions import SET_UP_MISTAKES, about, check_definition, definition_of, is_offered_to
 from .pages import check_page, size_of_page
 
 _SETTING = "'WEBMCP_ORIGIN_TRIAL_TOKEN'"
@@ -33,8 +34,11 @@ _NOTICE = datetime.timedelta(days=14)
 _RENDERING = {"render", "render_template", "render_template_string", "stream_template"}
 
 
-def check_app(app: Flask, paths: Sequence[str], tell: Callable[[str], None]) -> Iterator[Finding]:
+def check_app(
+    visitor: Visitor, paths: Sequence[str], tell: Callable[[str], None]
+) -> Iterator[Finding]:
     """:param tell: Takes a line about each page that is checked."""
+    app = visitor.app
     for token in tokens_of(app):
         yield from check_token(token)
     view = app.config["WEBMCP_LOGIN_VIEW"]
@@ -50,9 +54,9 @@ def check_app(app: Flask, paths: Sequence[str], tell: Callable[[str], None]) -> 
         yield about(str(error), "")
         return
     for placement in placements:
-        definition = definition_of(placement)
-        # A tool with ``when`` may count on a user, whom this command does not have.
-        if placement.tool.when is None or "error" not in definition:
+        definition = definition_of(placement, visitor)
+        # A tool may count on a user whom its ``when`` lets through.
+        if "error" not in definition or is_offered_to(visitor, placement):
             yield from check_definition(definition)
     if not app.config["WEBMCP_ENABLED"]:
         yield about("No tool is offered: 'WEBMCP_ENABLED' is false.", "Set it to true.", "warning")
@@ -63,7 +67,7 @@ def check_app(app: Flask, paths: Sequence[str], tell: Callable[[str], None]) -> 
         try:
             # The command's own context would carry ``g`` from one request to the next.
             with app.app_context():
-                visit = Visit(app.test_client(), path)
+                visit = Visit(visitor.client(), path)
                 yield from _check_arrival(visit, path) if paths else ()
                 yield from check_page(visit, path)
         except Exception as error:
@@ -101,7 +105,7 @@ def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:
         yield about(
             f"The page {path} redirects a visitor to {response.request.path}, which was checked in"
             " its place.",
-            "To check a page behind a login, use check_forms and ToolClient in a test.",
+            "To check a page behind a login, give the --user or the --cookie of someone who may see it.",
             "warning",
         )
     elif all("include" not in manifest for manifest in visit.manifests):
@@ -188,6 +192,8 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
             "The app's log has the cause.",
             "warning",
         )
+    elif is_read and (path := _page_that_fails(view, visits)):
+        yield about(f"The read tool {name!r} fails at {path}.", "The app's log has the cause.")
     is_undeclared = options.returns is None and options.text is None
     if is_read and is_undeclared and _gives_no_data(view, answer):
         yield about(
@@ -195,8 +201,8 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
             "Give it returns= or text=, or call set_result in the view.",
             "warning",
         )
-    if is_read and options.returns and (fields := _fields_left_out(view, visits)):
-        yield about(*left_out_note(view, fields), "warning")
+    if is_read and options.returns and view.left_out:
+        yield about(*left_out_note(view, view.left_out), "warning")
     if _replaces_record(view):
         yield about(
             f"The tool {name!r} sends a PUT, which resets each optional field that the agent"
@@ -220,13 +226,15 @@ def _gives_no_data(view: Exposed, answer: Envelope | None) -> bool:
     return not names.isdisjoint(_RENDERING) and names.isdisjoint({"set_result", "jsonify"})
 
 
-def _fields_left_out(view: Exposed, visits: list[Visit]) -> set[str]:
-    """What the calls so far have left out, and one more at each of its pages that was checked."""
+def _page_that_fails(view: Exposed, visits: list[Visit]) -> str | None:
+    """Call a read at each of its pages that was checked. That also fills its ``left_out``."""
     for visit in visits:
         with suppress(Exception), view.app.app_context():
             # For any other view, the answer is that there is no such tool.
-            visit.fetch(visit.url, {_protocol.TOOL: view.tool.name})
-    return view.left_out
+            reply = visit.fetch(visit.url, {_protocol.TOOL: view.tool.name})
+            if reply.headers.get(_protocol.STATUS) == "failed":
+                return visit.response.request.path
+    return None
 
 
 def _try_as_visitor(view: Exposed, visits: list[Visit]) -> Envelope | None:

@@ -8,11 +8,14 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
+from .._calls.gate import is_offered
 from .._finding import Finding, Severity
 from .._protocol import Json
 from .._registry import Placement
 from .._schema.json_schema import walk
+from ..testing._visitor import Visitor
 
 SET_UP_MISTAKES = (RuntimeError, TypeError, ValueError)
 
@@ -45,17 +48,17 @@ _CAUSES = {
 }
 
 
-def definition_of(placement: Placement) -> Json:
-    """Describe a tool as a signed-out visitor sees it, with its scope and its route.
+def definition_of(placement: Placement, visitor: Visitor) -> Json:
+    """Describe a tool as the visitor sees it, with its scope and its route.
 
     If describing it raises, the result has ``error`` in place of the schema.
     """
     tool = placement.tool
-    with placement.app.app_context(), placement.app.test_request_context():
-        try:
+    try:
+        with visitor.on_page():
             described: Json = dict(placement.describe())
-        except Exception as error:
-            described = {"name": tool.name, "error": f"{type(error).__name__}: {error}"}
+    except Exception as error:
+        described = {"name": tool.name, "error": f"{type(error).__name__}: {error}"}
     described.pop("view", None)
     return {
         **described,
@@ -64,6 +67,13 @@ def definition_of(placement: Placement) -> Json:
         "blueprint": placement.blueprint,
         "route": placement.route,
     }
+
+
+def is_offered_to(visitor: Visitor, placement: Placement) -> bool:
+    """Whether the tool's ``when`` lets the visitor have it. One that raises does not."""
+    with suppress(Exception), visitor.on_page():
+        return is_offered(placement.app, placement.tool)
+    return False
 
 
 def check_definition(tool: Json) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
 from datetime import date, datetime
 from typing import BinaryIO
 
@@ -12,11 +13,12 @@ from flask.cli import with_appcontext
 
 from .._assistant.model import Model
 from .._assistant.problems import ModelError
-from .._evals import OpenPage, Verdict, require_expected_tools, run_case
+from .._evals import OpenPage, Verdict, clock_set_to, require_expected_tools, run_case
 from .._evals.cases import Case, CaseError, read_cases
 from .._protocol import Json
 from .._registry import require_registry
 from .definitions import SET_UP_MISTAKES
+from .signing_in import sign_in_options, visitor_of
 
 
 class _NoScore(click.ClickException):
@@ -49,14 +51,23 @@ class _NoScore(click.ClickException):
     help="The share of runs that must pass.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Give every run's verdict as JSON.")
+@sign_in_options
 @with_appcontext
 def evaluate(
-    file: BinaryIO, path: str, runs: int, today: datetime | None, min_score: float, as_json: bool
+    file: BinaryIO,
+    path: str,
+    runs: int,
+    today: datetime | None,
+    min_score: float,
+    as_json: bool,
+    user: str | None,
+    cookies: tuple[str, ...],
 ) -> None:
     """Test whether a model makes the expected calls.
 
     CASES.json is in the format of Google's webmcp-evals. WEBMCP_MODEL names the model. No tool
-    is run. The exit status is 1 if the score is too low, and 2 if there is none.
+    is run. The exit status is 1 if the score is too low, and 2 if there is none. If the endpoint
+    fails, the results so far are still given.
     """
     day = today.date() if today else None
     try:
@@ -66,22 +77,33 @@ def evaluate(
     try:
         cases = read_cases(file.read())
         model = Model.from_app(current_app)
-        page = OpenPage(current_app, path, day)
+        # A session that is signed today would have expired, or not yet begun, on another day.
+        with clock_set_to(day):
+            visitor = visitor_of(current_app, user, cookies)
+        page = OpenPage(visitor, path, day)
         require_expected_tools(cases, page)
-        verdicts = _run_all([case for case in cases for _ in range(runs)], model, page)
     except (CaseError, ModelError) as error:
         raise _NoScore(str(error)) from error
 
-    passed = sum(verdict.failure is None for verdict in verdicts)
-    score = passed / len(verdicts)
+    verdicts: list[Verdict] = []
+    fault = None
+    try:
+        for verdict in _run_each([case for case in cases for _ in range(runs)], model, page):
+            verdicts.append(verdict)
+    except ModelError as error:
+        fault = str(error)
+
+    passed, total = sum(verdict.failure is None for verdict in verdicts), len(cases) * runs
+    score = passed / total
     if as_json:
         report = {
             "model": model.name,
             "page": path,
             "today": (day or date.today()).isoformat(),
             "passed": passed,
-            "total": len(verdicts),
-            "score": score,
+            "total": total,
+            "score": None if fault else score,
+            "error": fault,
             "results": [_as_json(verdict) for verdict in verdicts],
         }
         click.echo(json.dumps(report, indent=2, ensure_ascii=False))
@@ -89,14 +111,18 @@ def evaluate(
         for verdict in verdicts:
             if verdict.failure is not None:
                 _show_failure(verdict)
-        click.echo(f"\nScore: {passed} of {len(verdicts)} ({score:.0%}) with {model.name}.")
+        if fault:
+            click.echo(f"\nNo score: {len(verdicts)} of {total} ran, and {passed} of those passed.")
+        else:
+            click.echo(f"\nScore: {passed} of {total} ({score:.0%}) with {model.name}.")
+    if fault:
+        raise _NoScore(fault)
     if score < min_score:
         raise SystemExit(1)
 
 
-def _run_all(cases: list[Case], model: Model, page: OpenPage) -> list[Verdict]:
+def _run_each(cases: list[Case], model: Model, page: OpenPage) -> Iterator[Verdict]:
     """Progress goes to standard error, which leaves standard output to the report."""
-    verdicts = []
     for number, case in enumerate(cases, 1):
         click.echo(f"[{number}/{len(cases)}] {case.name} ... ", nl=False, err=True)
         try:
@@ -106,8 +132,7 @@ def _run_all(cases: list[Case], model: Model, page: OpenPage) -> list[Verdict]:
             raise
         word, colour = ("passed", "green") if verdict.failure is None else ("FAILED", "red")
         click.secho(word, fg=colour, err=True)
-        verdicts.append(verdict)
-    return verdicts
+        yield verdict
 
 
 def _show_failure(verdict: Verdict) -> None:

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import html
-import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 
-from flask import Flask, request
+from flask import request
 
 from .._assistant.conversation import Question, ToolCall
-from .._assistant.model import Arrival, Model
+from .._assistant.model import PATIENT_RETRIES, Arrival, Model
 from .._assistant.prompt import Prompt, definitions_of, instructions_for
 from .._assistant.written_calls import WrittenCalls
 from .._protocol import Json
@@ -20,13 +18,9 @@ from .._registry import Placement, require_registry
 from .._schema import Rejected
 from .._settings import require_package
 from ..testing._browser import Visit
+from ..testing._visitor import Visitor
 from .cases import Case, CaseError
 from .expectation import Progress, calls_in
-
-#: A run makes many requests in a row, so it waits out a rate limit.
-_RETRIES = 4
-
-_TITLE = re.compile(r"<title[^>]*>([^<]*)", re.IGNORECASE)
 
 
 @dataclass
@@ -77,7 +71,7 @@ def _converse(verdict: Verdict, model: Model, page: OpenPage) -> None:
     # Each round uses up an expected call or ends the case, so the loop is bounded.
     while True:
         prompt = Prompt(instructions, conversation, tools)
-        reply = model.ask(prompt, Arrival(), retries=_RETRIES).result()
+        reply = model.ask(prompt, Arrival(), retries=PATIENT_RETRIES).result()
         conversation.append(reply)
         calls = reply.calls
         verdict.text = reply.text
@@ -124,20 +118,20 @@ def _as_reported(call: ToolCall) -> Json:
 
 
 class OpenPage:
-    """The page at a path, as a visitor who is not signed in gets it, today or on a given day."""
+    """The page at a path, as the visitor gets it, today or on a given day."""
 
-    def __init__(self, app: Flask, path: str, today: date | None) -> None:
-        self.app = app
+    def __init__(self, visitor: Visitor, path: str, today: date | None) -> None:
+        self.app = visitor.app
+        self._visitor = visitor
         self.today = today
         # A context of its own keeps the request's ``g`` out of the command's.
-        with clock_set_to(today), app.app_context():
-            visit = Visit(app.test_client(), path)
+        with clock_set_to(today), self.app.app_context():
+            visit = Visit(visitor.client(), path)
         _require_tools(visit, path)
         self._html = visit.html
         self.url = visit.url
         self.tools = dict(sorted(visit.tools.items()))
-        title = _TITLE.search(visit.html)
-        self.title = " ".join(html.unescape(title[1]).split()) if title else ""
+        self.title = visit.title
 
     def check_input(self, name: str, arguments: Json) -> None:
         """Raise :exc:`Rejected` if the tool's validation would. The tool itself does not run."""
@@ -146,8 +140,7 @@ class OpenPage:
 
             request_for(self._html, self.url, name, arguments)
             return
-        app = self.app
-        with clock_set_to(self.today), app.app_context(), app.test_request_context(self.url):
+        with clock_set_to(self.today), self._visitor.on_page(self.url):
             self._placement(name).check_input(arguments)
 
     def _placement(self, name: str) -> Placement:
@@ -168,7 +161,7 @@ def _require_tools(visit: Visit, path: str) -> None:
     if asked_for.path.rstrip("/") != response.request.path.rstrip("/"):
         raise CaseError(
             f"The page {path} redirects a visitor to {response.request.path}. If that is the page"
-            " to test, name it with --page."
+            " to test, name it with --page. To sign in, give --user or --cookie."
         )
 
 

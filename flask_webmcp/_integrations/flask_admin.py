@@ -6,10 +6,13 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 
-def is_list_view(view: object) -> bool:
+def is_model_view(view: object) -> bool:
     bases = type(getattr(view, "__self__", None)).__mro__
-    is_of_model = any(base.__module__ == "flask_admin.model.base" for base in bases)
-    return is_of_model and getattr(view, "__name__", "") == "index_view"
+    return any(base.__module__ == "flask_admin.model.base" for base in bases)
+
+
+def is_list_view(view: object) -> bool:
+    return is_model_view(view) and getattr(view, "__name__", "") == "index_view"
 
 
 def is_list_page(context: Mapping[str, Any]) -> bool:

@@ -21,6 +21,15 @@ def user_id() -> Any:
     return current_user.get_id() if current_user.is_authenticated else None
 
 
+def sign_in(id: str) -> bool:
+    """Put a user into this request's session. Tell whether the app has such an active user."""
+    from flask_login import login_user
+
+    load = _manager().user_callback
+    user = load(id) if load else None
+    return user is not None and bool(login_user(user))
+
+
 def on_refusal(app: Flask, receiver: Callable[..., None]) -> None:
     """Have ``receiver`` called when Flask-Login turns someone away. It is safe to repeat."""
     if hasattr(app, "login_manager"):

@@ -17,10 +17,10 @@ _WRITING = [
 _PATH_PAIR = re.compile(r"""(?:^|[\s,])["']?path["']?\s*:\s*(?:"([^"]*)"|'([^']*)'|([^\s,]+))""")
 
 
-def target_of(elements: Iterable[Any]) -> str | None:
-    """The URL to which htmx sends a form, given the form and then its button."""
-    targets = [str(tag[name]) for tag in elements for name in _WRITING if tag.has_attr(name)]
-    return targets[-1] if targets else None
+def request_of(elements: Iterable[Any]) -> tuple[str, str] | None:
+    """The method and the URL with which htmx sends a form, given the form and then its button."""
+    stated = [(name, str(tag[name])) for tag in elements for name in _WRITING if tag.has_attr(name)]
+    return next(((name.rpartition("-")[2].upper(), url) for name, url in reversed(stated)), None)
 
 
 def encoding_of(form: Any) -> str | None:

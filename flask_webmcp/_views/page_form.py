@@ -80,11 +80,11 @@ class FormPage:
 
     def _ways_to(self, url: str, form: Form) -> Iterator[Submission]:
         for button in form.submit_buttons or (None,):
-            htmx_target = htmx.target_of([form.element, *([button.element] if button else [])])
-            by_htmx = htmx_target is not None
+            request = htmx.request_of([form.element, *([button.element] if button else [])])
+            by_htmx = request is not None
             if not by_htmx and setting(form, button, "method").lower() != "post":
                 continue
-            action = htmx_target if by_htmx else setting(form, button, "action").strip()
+            action = request[1] if request else setting(form, button, "action").strip()
             with suppress(ValueError):
                 target = urljoin(self._base_url, action) if action else self._url
                 if address := _shared_address(target, url):

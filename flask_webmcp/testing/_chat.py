@@ -124,7 +124,9 @@ class Chat:
         self._note_move(envelope.pop("_page", {}))
         self._awaits_sign_in = envelope["status"] == "unauthenticated" and "login_url" in envelope
         if self._exit:
-            envelope["navigating"] = local_path(self._exit["url"], self._visit.response.request) or ""
+            envelope["navigating"] = (
+                local_path(self._exit["url"], self._visit.response.request) or ""
+            )
             envelope["message"] = f"{envelope.get('message', '')} {_LEAVING}".lstrip()
         return envelope
 
@@ -135,7 +137,7 @@ class Chat:
         move = page.get("follow") or page.get("land") or {}
         if destination := self._on_site(page.get("navigate") or move.get("url")):
             self._exit = {**move, "url": destination}
-        elif move.get("reload") or page.get("reload") or "user" in page:
+        elif move.get("reload") or page.get("reload"):
             self._exit = {"url": self._visit.url}
 
     def _on_site(self, target: str | None) -> str | None:

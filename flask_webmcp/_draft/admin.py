@@ -1,0 +1,82 @@
+"""Draft the tools of a Flask-Admin model view, which are the same five for any model."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+from .._integrations import flask_admin, wtforms
+from .._integrations.wtforms_fields import declarations
+from .._schema import MASK, masked
+from . import names
+from .pages import Page
+from .records import scalar_type
+from .report import Report
+from .tools import INT, STR, AdminForm, Member, Model, Tool, page_number
+from .views import PASSWORD
+
+
+def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
+    """The tools that the view allows the visitor. They stay on the view's own pages."""
+    admin, blueprint = page.view.function.__self__, page.view.blueprint
+    noun = names.words_of(getattr(admin.model, "__name__", blueprint)) or ["record"]
+    rows = list(page.variables["data"]) if flask_admin.is_list_page(page.variables) else []
+    has_number = bool(rows) and all(type(getattr(row, "id", None)) is int for row in rows)
+    key = Member("id", INT if has_number else STR, description=f"The {' '.join(noun)}'s id.")
+    record = Model(names.class_name(" ".join([*noun, "key"])), (key,))
+
+    def tool(view: str, verb: str, **options: Any) -> Tool:
+        is_read, subject = verb in ("list", "read"), names.as_many(noun) if verb == "list" else noun
+        return Tool(
+            f"{blueprint}.{view}_view",
+            "GET" if is_read else "POST",
+            is_read,
+            "_".join([verb, *subject]),
+            names.sentence(verb, subject, is_one=verb != "list"),
+            options | {"scope": "blueprint"},
+        )
+
+    query = [page_number(first=0)]
+    if admin.column_searchable_list:
+        query.append(Member("search", STR, False, True, names.about_field("search")))
+    listed = _rows(page, rows, noun) if has_number else None
+    content = {"returns": listed} if listed else {"text": "table.model-list"}
+    yield tool("index", "list", query=Model("AdminQuery", tuple(query)), **content)
+    if admin.can_view_details:
+        yield tool("details", "read", query=record, text="table")
+    for verb, options in (
+        ("create", {}),
+        ("edit", {"query": record, "edit": True}),
+        ("delete", {}),
+    ):
+        if not getattr(admin, f"can_{verb}"):
+            continue
+        form = AdminForm(blueprint, f"get_{verb}_form")
+        if _has_password(getattr(admin, form.method)()):
+            report.leave_out(f"{blueprint}.{verb}_view", "it takes a password")
+        else:
+            yield tool(verb, verb, form=form, **options)
+
+
+def _rows(page: Page, rows: list[Any], noun: list[str]) -> Model | None:
+    """Flask-Admin prints the list's columns from Python. A column of objects needs the text."""
+    members = {"id": Member("id", INT)}
+    for name, _label in page.variables["list_columns"]:
+        if masked({name: ""})[name] == MASK or PASSWORD.search(name):
+            continue
+        if not all(hasattr(row, name) for row in rows):
+            return None
+        values = [value for row in rows if (value := getattr(row, name)) is not None]
+        if (kind := scalar_type(values)) is None:
+            return None
+        members[name] = Member(name, kind)
+    row = Model(names.class_name(" ".join(noun)), tuple(members.values()))
+    listed = Member("data", row, is_list=True, renamed="_".join(names.as_many(noun)))
+    return Model(f"{row.name}List", (listed,))
+
+
+def _has_password(form_class: type) -> bool:
+    fields = declarations(form_class).items()
+    return any(
+        PASSWORD.search(n) or wtforms.is_a(f.field_class, "PasswordField") for n, f in fields
+    )

@@ -1,0 +1,175 @@
+"""What a view's rule and source say of it. None of this runs the view, and all of it is a hint."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from flask import Flask
+from werkzeug.routing import Rule
+
+from .._integrations import apiflask, flask_smorest
+from .._source import names_in, source_of, statement_of
+from .._views.exposed import allowed_methods, fitting_methods, handler_of
+from .._views.parts import is_described
+from .names import ACTS, VERBS, about_field, subject_of, words_of
+from .tools import BOOL, FLOAT, INT, STR, Member
+
+PASSWORD = re.compile(r"pass(word|wd|phrase)|(^|[_-])(pwd?|pass)\d?$", re.IGNORECASE)
+#: The fields that carry a token or the way back, and so nothing that a person decides.
+PLUMBING = re.compile(r"csrf|xsrf|token$|^(next|url|_method|(re(direct|turn))(_?(to|url))?)$", re.I)
+
+_SIGNING = re.compile(
+    r"(^|[/._-])(log|sign)[_-]?(in|on|out|off)([_-](post|submit|user|view|page))?/?$", re.IGNORECASE
+)
+_CHANGES_USER = re.compile(
+    r"""\blog(in|out)_user\( | \b(un)?set_\w+_cookies\(
+    | (?<![.\w])session (\.clear\( | \.pop\(['"](user(_?id|name)?|uid|logged_in)['"]
+        | \[['"](user(_?id|name)?|uid|logged_in)['"]\]\s*=[^=])""",
+    re.VERBOSE,
+)
+_WRITING = {"commit", "delete", "remove", "pop", "save", "unlink"}
+_ANSWERING = re.compile(r"render|template|jsonify|^send_")
+_TYPES = {"int": INT, "float": FLOAT, "bool": BOOL}
+
+
+class View:
+    """The function that answers one method of a rule."""
+
+    def __init__(self, app: Flask, rule: Rule, method: str) -> None:
+        self.rule, self.endpoint, self.method = rule, str(rule.endpoint), method
+        self.function = app.view_functions[rule.endpoint]
+        self._handler = handler_of(self.function, method)
+        self._names = names_in(self._handler)
+        self._rules = list(app.url_map.iter_rules(rule.endpoint))
+        self.methods = allowed_methods(self._rules)
+        self.blueprint, _, name = self.endpoint.rpartition(".")
+        self.words = words_of(name)
+
+    def __str__(self) -> str:
+        return f"{self.method} {self.rule.rule}"
+
+    @cached_property
+    def source(self) -> str:
+        return source_of(self._handler)
+
+    @property
+    def texts(self) -> list[str]:
+        """Its source, and the texts of its module that it names, such as a template."""
+        module = getattr(inspect.unwrap(self._handler), "__globals__", {})
+        return [self.source, *(module[n] for n in self._names if type(module.get(n)) is str)]
+
+    @property
+    def has_docstring(self) -> bool:
+        """Whether there is one that can describe a tool, and is not only a list of parameters."""
+        text = (self._handler.__doc__ or "").strip()
+        return text[:1].isalpha() and not self._handler.__module__.startswith("flask")
+
+    @property
+    def variables(self) -> list[str]:
+        """The URL variables, in their order."""
+        rules = (rule.rule for rule in self._rules if self.method in (rule.methods or ()))
+        return list(dict.fromkeys(re.findall(r"(\w+)>", " ".join(rules))))
+
+    @property
+    def required_variables(self) -> list[str]:
+        """Those that each of its rules has."""
+        return [name for name in self.variables if all(f"{name}>" in r.rule for r in self._rules)]
+
+    @property
+    def path_words(self) -> list[str]:
+        """What the last part of its path that names anything names."""
+        parts = reversed(re.sub(r"<[^>]*>|/v\d+", "", self.rule.rule).split("/"))
+        return next(filter(None, (subject_of(words_of(part)) for part in parts)), [])
+
+    @property
+    def input_names(self) -> Iterator[str]:
+        yield from self.values_read("form")
+        for schema in self.declared_input:
+            is_pydantic = hasattr(schema, "model_fields")
+            instance = schema() if isinstance(schema, type) and not is_pydantic else schema
+            yield from schema.model_fields if is_pydantic else getattr(instance, "load_fields", ())
+
+    @property
+    def signs_in_or_out(self) -> bool:
+        is_named = _SIGNING.search(self.endpoint) or _SIGNING.search(self.rule.rule)
+        return bool(is_named or (_CHANGES_USER.search(self.source) and not self._is_also_a_page))
+
+    @property
+    def acts_on_get(self) -> bool:
+        """Whether this is a GET that changes something, as a link to delete does."""
+        if self.method != "GET" or self._is_also_a_page:
+            return False
+        writes = not self._names.isdisjoint(_WRITING)
+        if writes and not ACTS.isdisjoint(self.words):
+            return True
+        only_redirects = "redirect" in self._names and not self._answers
+        return only_redirects and (writes or not VERBS.isdisjoint(self.words))
+
+    @property
+    def commits_on_get(self) -> bool:
+        return self.methods == {"GET"} and "commit" in self._names
+
+    @property
+    def reads_json(self) -> bool:
+        return "get_json" in self._names or "request.json" in self.source
+
+    @property
+    def _answers(self) -> bool:
+        return any(map(_ANSWERING.search, self._names))
+
+    @property
+    def _is_also_a_page(self) -> bool:
+        """Whether this is the GET of a view that tells its GET from its POST."""
+        tells_apart = not self._names.isdisjoint({"method", "validate_on_submit", "is_submitted"})
+        return self.method == "GET" and len(self.methods) > 1 and (tells_apart or self._answers)
+
+    @cached_property
+    def declared_input(self) -> list[Any]:
+        """The schemas that it states through flask-smorest or APIFlask."""
+        handler = self._handler
+        declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
+        return [schema for _, schema in declared if is_described(schema)]
+
+    def method_option(self, is_read: bool, has_body: bool) -> dict[str, Any]:
+        """``method=``, if the tool's other options leave that open."""
+        fitting = fitting_methods(self.methods, "read_only" if is_read else "write", has_body)
+        return {} if fitting == [self.method] else {"method": self.method}
+
+    def values_read(self, place: str) -> dict[str, Member]:
+        """What the view's own code reads of ``request.args`` or ``request.form``, by name."""
+        statement = statement_of(self._handler)
+        members: dict[str, Member] = {}
+        for member in _reads(statement, f"request.{place}") if statement else ():
+            if not PLUMBING.search(member.name):
+                members.setdefault(member.name, member)
+        return members
+
+
+def _reads(statement: ast.AST, holder: str) -> Iterator[Member]:
+    #: The type to which each expression is converted, as by ``int(...)``.
+    converted: dict[ast.AST, str] = {}
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Call) and node.args:
+            converted[node.args[0]] = ast.unparse(node.func)
+        with suppress(ValueError):
+            if isinstance(node, ast.Subscript) and ast.unparse(node.value) == holder:
+                key, how, kind = ast.literal_eval(node.slice), "item", converted.get(node, "")
+            elif isinstance(node, ast.Call) and node.args:
+                owner, _, how = ast.unparse(node.func).rpartition(".")
+                if owner != holder or how not in ("get", "getlist"):
+                    continue
+                stated = [*node.args[2:], *(k.value for k in node.keywords if k.arg == "type")]
+                kind = ast.unparse(stated[0]) if stated else converted.get(node, "")
+                key = ast.literal_eval(node.args[0])
+            else:
+                continue
+            name = str(key)
+            yield Member(
+                name, _TYPES.get(kind, STR), how == "getlist", how != "item", about_field(name)
+            )
