@@ -41,13 +41,12 @@ def draft(
         app = info.load_app()
         model = _prepare(app, describe)
         drafted = Draft(visitor_of(app, user, cookies))
-        for path in paths or ["/"]:
-            drafted.add(path)
+        used = [path for path in paths or ["/"] if drafted.add(path)]
         module = drafted.finish(model)
     # As bytes, it is UTF-8 on any system, which is how Python will read it.
     click.echo(module.encode(), nl=False)
     click.echo(drafted.report, err=True)
-    if not drafted.report.has_pages:
+    if not used:
         raise SystemExit(1)
 
 

@@ -8,40 +8,41 @@ from typing import Any
 from .._integrations import flask_admin, wtforms
 from .._integrations.wtforms_fields import declarations
 from .._schema import MASK, masked
-from . import names
+from .descriptions import about_field, about_tool
 from .pages import Page
 from .records import scalar_type
 from .report import Report
-from .tools import INT, STR, AdminForm, Member, Model, Tool, page_number
+from .tools import INT, STR, AdminForm, Member, Model, Tool, page_number, record_model
 from .views import PASSWORD
+from .words import Words, as_many, class_name, words_of
 
 
 def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
     """The tools that the view allows the visitor. They stay on the view's own pages."""
     admin, blueprint = page.view.function.__self__, page.view.blueprint
-    noun = names.words_of(getattr(admin.model, "__name__", blueprint)) or ["record"]
+    noun = words_of(getattr(admin.model, "__name__", blueprint)) or ["record"]
     rows = list(page.variables["data"]) if flask_admin.is_list_page(page.variables) else []
     has_number = bool(rows) and all(type(getattr(row, "id", None)) is int for row in rows)
     key = Member("id", INT if has_number else STR, description=f"The {' '.join(noun)}'s id.")
-    record = Model(names.class_name(" ".join([*noun, "key"])), (key,))
+    record = Model(class_name(*noun, "key"), class_name(*noun, "admin key"), (key,))
 
     def tool(view: str, verb: str, **options: Any) -> Tool:
-        is_read, subject = verb in ("list", "read"), names.as_many(noun) if verb == "list" else noun
+        is_read, subject = verb in ("list", "read"), as_many(noun) if verb == "list" else noun
         return Tool(
             f"{blueprint}.{view}_view",
             "GET" if is_read else "POST",
             is_read,
             "_".join([verb, *subject]),
-            names.sentence(verb, subject, is_one=verb != "list"),
+            about_tool(verb, subject, is_of_one=True),
             options | {"scope": "blueprint"},
         )
 
     query = [page_number(first=0)]
     if admin.column_searchable_list:
-        query.append(Member("search", STR, False, True, names.about_field("search")))
+        query.append(Member("search", STR, False, True, about_field("search")))
     listed = _rows(page, rows, noun) if has_number else None
     content = {"returns": listed} if listed else {"text": "table.model-list"}
-    yield tool("index", "list", query=Model("AdminQuery", tuple(query)), **content)
+    yield tool("index", "list", query=Model("AdminQuery", "AdminPaging", tuple(query)), **content)
     if admin.can_view_details:
         yield tool("details", "read", query=record, text="table")
     for verb, options in (
@@ -58,7 +59,7 @@ def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
             yield tool(verb, verb, form=form, **options)
 
 
-def _rows(page: Page, rows: list[Any], noun: list[str]) -> Model | None:
+def _rows(page: Page, rows: list[Any], noun: Words) -> Model | None:
     """Flask-Admin prints the list's columns from Python. A column of objects needs the text."""
     members = {"id": Member("id", INT)}
     for name, _label in page.variables["list_columns"]:
@@ -70,9 +71,9 @@ def _rows(page: Page, rows: list[Any], noun: list[str]) -> Model | None:
         if (kind := scalar_type(values)) is None:
             return None
         members[name] = Member(name, kind)
-    row = Model(names.class_name(" ".join(noun)), tuple(members.values()))
-    listed = Member("data", row, is_list=True, renamed="_".join(names.as_many(noun)))
-    return Model(f"{row.name}List", (listed,))
+    row = record_model(class_name(*noun), tuple(members.values()))
+    listed = Member("data", row, is_list=True, renamed="_".join(as_many(noun)))
+    return Model(f"{row.name}List", f"{row.name}AdminList", (listed,))
 
 
 def _has_password(form_class: type) -> bool:

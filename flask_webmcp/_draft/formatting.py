@@ -25,9 +25,9 @@ def call(head: str, arguments: Sequence[Argument], depth: int) -> str:
     """A call as one line, as three, or with a line for each argument."""
     outer, inner = INDENT * depth, INDENT * (depth + 1)
     together = ", ".join(before + _value(value) for before, value in arguments)
-    if _fits(line := f"{outer}{head}({together})"):
+    if fits(line := f"{outer}{head}({together})"):
         return line
-    if _fits(inner + together):
+    if fits(inner + together):
         return f"{outer}{head}(\n{inner}{together}\n{outer})"
     lines = (_argument(before, value, depth + 1) for before, value in arguments)
     return "\n".join([f"{outer}{head}(", *lines, f"{outer})"])
@@ -35,7 +35,7 @@ def call(head: str, arguments: Sequence[Argument], depth: int) -> str:
 
 def _argument(before: str, value: object, depth: int) -> str:
     indent = INDENT * depth
-    if _fits(line := f"{indent}{before}{_value(value)},"):
+    if fits(line := f"{indent}{before}{_value(value)},"):
         return line
     if isinstance(value, dict):
         items = (_argument(f"{string(key)}: ", item, depth + 1) for key, item in value.items())
@@ -56,7 +56,7 @@ def _value(value: object) -> str:
     return string(value) if isinstance(value, str) else repr(value)
 
 
-def _fits(line: str) -> bool:
+def fits(line: str) -> bool:
     return _width(line) <= _WIDTH
 
 

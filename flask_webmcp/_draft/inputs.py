@@ -8,21 +8,23 @@ from collections.abc import Iterator
 from typing import Any
 
 from .._html.choices import options_of
-from .._html.controls import VALUELESS_KINDS, Control
+from .._html.controls import TEXT_TYPES, VALUELESS_KINDS, Control
 from .._html.forms import Form
 from .._integrations import wtforms
 from .._views.form_part import FormPart
 from ..testing._visitor import Visitor
+from .descriptions import about_field
 from .formatting import string
-from .names import about_field
 from .pages import Page
 from .tools import BOOL, FLOAT, INT, STR, Code, FormClass, Member
+from .views import PASSWORD
 
 _TYPES = {
     "date": Code("datetime.date"),
     "time": Code("datetime.time"),
     "datetime-local": Code("datetime.datetime"),
 }
+_TICKED = ("on", "y", "yes", "true", "1")
 #: A longer list of choices is left to the page, against which each call is checked anyway.
 _MAX_LITERAL = 48
 
@@ -36,6 +38,18 @@ def fields_of(form: Form) -> dict[str, list[Control]]:
     return {name: group for name, group in groups.items() if name and group}
 
 
+def has_password(form: Form) -> bool:
+    texts = (control for control in form.controls if control.kind == "text")
+    is_named_so = any(PASSWORD.search(control.name) for control in texts)
+    return is_named_so or any(control.kind == "password" for control in form.controls)
+
+
+def is_filled_in(page: Page, form: Form) -> bool:
+    """Whether the form holds a record's text, and not only the template's defaults."""
+    typed = (c for c in form.controls if c.kind in TEXT_TYPES or c.kind == "textarea")
+    return any(control.value.strip() and not page.own(control.value) for control in typed)
+
+
 def members_of(page: Page, form: Form) -> Iterator[Member]:
     """A member for each field, apart from those whose names are made from records."""
     declared = wtforms.fields_by_name(page.forms)
@@ -45,49 +59,49 @@ def members_of(page: Page, form: Form) -> Iterator[Member]:
 
 
 def _member(page: Page, name: str, controls: list[Control]) -> Member:
-    first, choices = controls[0], options_of(controls)
+    first = controls[0]
     is_group = first.kind in ("checkbox", "radio") and len(controls) > 1
-    hints = [first.label, *map(first.get, ("aria-label", "placeholder", "title"))]
-    about = about_field(name, "" if is_group else next(filter(None, map(page.own, hints)), ""))
-    is_required = any(control.has("required") for control in controls)
-
-    if (
-        first.kind == "checkbox"
-        and not is_group
-        and (
-            first.value == "on"
-            or page.own(first.value)
-            or (len(first.value) == 1 and first.value.isalpha())
-        )
-    ):
-        return Member(name, BOOL, False, not is_required, about)
-    if choices is None:
-        is_whole = first.get("step", "1").isdigit()
-        number = INT if is_whole else FLOAT
-        kind = number if first.kind in ("number", "range") else _TYPES.get(first.kind, STR)
-        return Member(name, kind, len(controls) > 1, not is_required, about)
-
-    is_list = first.kind == "checkbox" or first.has("multiple")
-    # A call does not send the first option for want of another, as a browser would.
-    is_open = first.kind == "select" and not is_list and "" not in choices
-    is_required |= is_open and not any("selected" in one.element.attrs for one in first.options)
-    values = [value for value in choices if value]
-    literal = Code(f"Literal[{', '.join(map(string, values))}]")
-    is_fixed = all(page.own(value) and not value.isdigit() for value in values)
-    kind = literal if values and is_fixed and len(literal) <= _MAX_LITERAL else STR
+    hints = (
+        [] if is_group else [first.label, *map(first.get, ("aria-label", "placeholder", "title"))]
+    )
+    about = about_field(name, next(filter(None, map(page.own, hints)), ""))
+    is_required = any(control.has("required") for control in controls) or _is_unchosen(first)
+    kind, is_list = _type(page, controls)
     return Member(name, kind, is_list, not is_required, about)
 
 
-def wtforms_form(page: Page, form: Form) -> Any:
+def _type(page: Page, controls: list[Control]) -> tuple[Code, bool]:
+    """The type of a field's values, and whether it takes several."""
+    first, choices = controls[0], options_of(controls)
+    if first.kind in ("number", "range"):
+        return INT if first.get("step", "1").isdigit() else FLOAT, len(controls) > 1
+    if choices is None:
+        return _TYPES.get(first.kind, STR), len(controls) > 1
+    # The only row of a list may have a lone box too, with the record's id.
+    is_switch = first.value.lower() in _TICKED or page.states(first.value)
+    if first.kind == "checkbox" and len(controls) == 1 and is_switch:
+        return BOOL, False
+    values = [value for value in choices if value]
+    literal = Code(f"Literal[{', '.join(map(string, values))}]")
+    is_fixed = values and all(map(page.states, values)) and len(literal) <= _MAX_LITERAL
+    return literal if is_fixed else STR, first.kind == "checkbox" or first.has("multiple")
+
+
+def _is_unchosen(control: Control) -> bool:
+    """A call does not send a select's first option for want of another, as a browser would."""
+    if control.kind != "select" or control.has("multiple") or len(control.options) < 2:
+        return False
+    is_stated = any("selected" in option.element.attrs for option in control.options)
+    return bool(control.options[0].value) and not is_stated
+
+
+def maker_of(page: Page, form: Form) -> Any:
     """The WTForms form that has written all of this form's fields, if there is one."""
-    shown = fields_of(form).keys() | {c.name for c in form.controls if c.kind == "file"}
+    shown = fields_of(form).keys()
     on_page = {control.name for control in form.controls}
-    fitting = [one for one in page.forms if shown and shown <= wtforms.fields_by_name([one]).keys()]
-
-    def difference(one: Any) -> int:
-        return len(wtforms.fields_by_name([one]).keys() ^ on_page)
-
-    return min(fitting, key=difference, default=None)
+    names = [(one, wtforms.fields_by_name([one]).keys()) for one in page.forms]
+    fitting = [(one, own) for one, own in names if own and shown <= own]
+    return min(fitting, key=lambda pair: len(pair[1] ^ on_page), default=[None])[0]
 
 
 def importable_class(visitor: Visitor, made: Any, form: Form) -> FormClass | None:

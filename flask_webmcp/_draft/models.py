@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 from pydantic import BaseModel
 
 from .formatting import INDENT, Argument, call
-from .names import unique
 from .tools import Code, Member, Model
+from .words import unique
 
 #: What a draft imports or defines, and what a class's annotations may name.
 _TAKEN = {"Annotated", "Any", "BaseModel", "BeforeValidator", "Field", "Literal", "Text"}
@@ -25,9 +25,9 @@ class Models:
         self._models = list(dict.fromkeys(inner for model in used for inner in _with_inner(model)))
         names = {*taken, *_TAKEN, *dir(builtins), *keyword.kwlist}
         self.names: dict[Model, Code] = {}
-        # Of the models of one kind of record, the fullest gets the plain name.
+        # Of the models that have one name, the fullest gets it.
         for model in sorted(self._models, key=lambda model: -len(model.members)):
-            name = f"{model.name}Summary" if model.name in self.names.values() else model.name
+            name = model.other_name if model.name in names else model.name
             self.names[model] = Code(unique(name, names))
             names.add(self.names[model])
 
@@ -57,7 +57,7 @@ class Models:
         yield "\n".join(lines if model.members else [*lines, f"{INDENT}pass"])
 
     def _base_of(self, model: Model) -> Model | None:
-        """The fullest model of the same kind of record that this one only adds to."""
+        """The fullest model of the same name that this one only adds to."""
         alike = (other for other in self._models if other.name == model.name and other.members)
         bases = (other for other in alike if set(other.members) < set(model.members))
         return max(bases, key=lambda base: len(base.members), default=None)

@@ -4,20 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .formatting import INDENT, Argument, call, string
+from .formatting import INDENT, Argument, call, fits, string
 from .models import Models
-from .names import identifier, unique
 from .tools import TEXT, AdminForm, Code, FormClass, Model, Tool
+from .words import unique, words_of
 
 _DOCSTRING = '"""The tools that this app offers to agents."""'
 _TEXT = "#: An object that the page shows as text.\nText = Annotated[str, BeforeValidator(str)]"
 
-#: The import that each type needs, in the order in which they are written.
-_IMPORTS = {
-    "datetime": "import datetime",
-    "Decimal": "from decimal import Decimal",
-    "partial": "from functools import partial",
-}
+#: What a draft may import, in the order in which it is written.
+_IMPORTS: list[dict[str, list[str]]] = [
+    {
+        "datetime": [],
+        "decimal": ["Decimal"],
+        "functools": ["partial"],
+        "typing": ["Annotated", "Any", "Literal"],
+        "uuid": ["UUID"],
+    },
+    {"flask_webmcp": ["expose_endpoint"], "pydantic": ["BaseModel", "BeforeValidator", "Field"]},
+]
 
 
 def write_module(tools: list[Tool]) -> str:
@@ -37,32 +42,39 @@ class _Module:
         #: The variable that holds each Flask-Admin view, by its blueprint.
         self._admins: dict[str, str] = {}
         for blueprint in sorted({v.blueprint for v in values if isinstance(v, AdminForm)}):
-            name = identifier(f"{blueprint}_admin")
+            name = "_".join([*words_of(blueprint), "admin"])
             self._admins[blueprint] = unique(name, self._admins.values())
         self._models = Models((v for v in values if isinstance(v, Model)), self._classes.values())
 
     def text(self) -> str:
         classes = list(self._models.classes())
-        head = [_DOCSTRING, *self._imports(classes), *([_TEXT] * (TEXT in self._models.kinds))]
+        head = [_DOCSTRING, *self._imports(classes)]
+        if TEXT in self._models.kinds:
+            head.append(_TEXT)
         groups = [
             list(self._form_imports()),
             list(self._shared_options()),
-            *([self._statement(t) for t in self._tools if t.is_read == r] for r in (True, False)),
+            [self._statement(tool) for tool in self._tools if tool.is_read],
+            [self._statement(tool) for tool in self._tools if not tool.is_read],
         ]
         body = "\n\n".join("\n".join(lines) for lines in groups if lines)
         return "\n\n\n".join(["\n\n".join(head), *classes, f"def init_app(app):\n{body}"]) + "\n"
 
     def _imports(self, classes: list[str]) -> Iterator[str]:
-        kinds = self._models.kinds | {"partial"}
-        standard = [line for kind, line in _IMPORTS.items() if kind in kinds]
-        typing = ["Annotated"] * (TEXT in kinds) + sorted(kinds & {"Any", "Literal"})
-        standard += [f"from typing import {', '.join(typing)}"] if typing else []
-        standard += ["from uuid import UUID"] if "UUID" in kinds else []
-        yield "\n".join(standard)
-        pydantic = ["BaseModel", *["BeforeValidator"] * (TEXT in kinds)]
-        pydantic += ["Field"] * any(" = Field(" in text for text in classes)
-        others = ["from flask_webmcp import expose_endpoint"]
-        yield "\n".join(others + [f"from pydantic import {', '.join(pydantic)}"] * bool(classes))
+        """Those of the standard library, and then the others."""
+        needed = self._models.kinds | {"partial", "expose_endpoint"}
+        if classes:
+            needed.add("BaseModel")
+        if TEXT in needed:
+            needed |= {"Annotated", "BeforeValidator"}
+        if any(" = Field(" in text for text in classes):
+            needed.add("Field")
+        for group in _IMPORTS:
+            lines = ["import datetime"] if "datetime" in group and "datetime" in needed else []
+            for module, names in group.items():
+                if own := [name for name in names if name in needed]:
+                    lines.append(f"from {module} import {', '.join(own)}")
+            yield "\n".join(lines)
 
     def _form_imports(self) -> Iterator[str]:
         """They stand in the function, since the module that has a form may import the draft."""
@@ -70,12 +82,12 @@ class _Module:
         for (module, name), own in self._classes.items():
             by_module.setdefault(module, []).append(name if own == name else f"{name} as {own}")
         for module, names in by_module.items():
-            text = call(f"from {module} import ", [("", Code(name)) for name in names], 1)
-            if "\n" in text:
-                lines = (f"{INDENT * 2}{name}," for name in names)
-                yield "\n".join([f"{INDENT}from {module} import (", *lines, f"{INDENT})"])
+            if fits(line := f"{INDENT}from {module} import {', '.join(names)}"):
+                yield line
             else:
-                yield text.replace("(", "").replace(")", "")
+                yield f"{INDENT}from {module} import ("
+                yield from (f"{INDENT * 2}{name}," for name in names)
+                yield f"{INDENT})"
 
     def _shared_options(self) -> Iterator[str]:
         for blueprint, name in self._admins.items():

@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 import html
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
+from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from flask import Flask, Response, before_render_template, request, template_rendered
+from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
 from werkzeug.local import LocalProxy
 from werkzeug.routing import RequestRedirect
 
+from .._calls.errors import redirect_of
 from .._html.controls import attribute
 from .._html.outline import full_outline, to_soup
 from .._html.parse import parse_forms, source_of
 from .._integrations import jinja, wtforms
-from .._protocol import Json
+from .._integrations.flask_internals import behind_proxy
+from .._integrations.jinja_reads import Use
+from .._page.manifest import manifests_in
+from .._protocol import PREFIX, Json
 from .._source import source_of as python_source_of
-from .._views.readers import html_of
+from .._views.readers import html_of, is_for_reading
 from .._views.reads import Reads
 from .._views.wording import Wording
+from ..testing._visitor import Visitor
+from .sources import Templates
 from .tools import LeftOut
-from .views import View
+from .views import View, is_apps_own
 
 _MAX_PHRASE = 60
 
@@ -37,14 +46,11 @@ class Target(NamedTuple):
     query: dict[str, str]
 
 
-def templates_of(app: Flask) -> str:
-    """The source of every template that the app can list."""
-    environment, sources = app.jinja_env, []
-    for name in environment.list_templates():
-        # A folder of templates may hold other files.
-        with suppress(UnicodeDecodeError):
-            sources.append(app.create_global_jinja_loader().get_source(environment, name)[0])
-    return " \0 ".join(sources)
+class Respelt(Exception):
+    """The app redirects to another spelling of the same URL, such as one with a final slash."""
+
+    def __init__(self, url: str) -> None:
+        self.url = url
 
 
 def target_of(app: Flask, url: str, method: str) -> Target | None:
@@ -59,14 +65,15 @@ def target_of(app: Flask, url: str, method: str) -> Target | None:
         return target_of(app, redirect.new_url, method) if method == "GET" else None
     except HTTPException:
         return None
-    if rule.endpoint not in app.view_functions or rule.endpoint.startswith("webmcp."):
+    if not is_apps_own(app, rule):
         return None
     return Target(View(app, rule, method), dict(values), dict(parse_qsl(parts.query, True)))
 
 
 @contextmanager
-def open_page(app: Flask, target: Target, templates: Wording) -> Iterator[Page]:
-    """Run the current request."""
+def open_page(visitor: Visitor, target: Target, templates: Templates) -> Iterator[Page]:
+    """Run the current request, or raise if it gives nothing to read."""
+    app = visitor.app
     jinja.allow_tracing(app)
     trace, render = jinja.start_trace(), _Render()
 
@@ -88,7 +95,27 @@ def open_page(app: Flask, target: Target, templates: Wording) -> Iterator[Page]:
         except Exception as error:
             raise LeftOut(f"it raised {error!r}") from error
     with closing(response):
+        _require_content(response, visitor)
         yield Page(app, target, response, render, trace, templates)
+
+
+def _require_content(response: Response, visitor: Visitor) -> None:
+    advice = "Check that this user may see it"
+    if visitor.is_anonymous:
+        advice = "If it needs a user, give --user or --cookie"
+    if location := redirect_of(response):
+        here, there = urlsplit(request.url), urlsplit(urljoin(request.url, location))
+        if (there.hostname, there.path.rstrip("/")) == (here.hostname, here.path.rstrip("/")):
+            raise Respelt(
+                there._replace(path=there.path.removeprefix(request.script_root)).geturl()
+            )
+        raise LeftOut(f"it redirects to {there.path}, which was not opened. {advice}")
+    if response.status_code in (401, 403):
+        raise LeftOut(f"it is answered with {response.status}. {advice}")
+    if response.status_code >= 300:
+        raise LeftOut(f"it is answered with {response.status}")
+    if not is_for_reading(response):
+        raise LeftOut(f"an agent cannot read {response.mimetype}")
 
 
 class _Render:
@@ -108,7 +135,7 @@ class Page:
         response: Response,
         render: _Render,
         trace: jinja.Trace,
-        templates: Wording,
+        templates: Templates,
     ) -> None:
         self.app, self.response = app, response
         self.view, self.url_values, self.query = target
@@ -116,8 +143,17 @@ class Page:
         self.reads = Reads(render.variables, render.reads, trace.results)
         self.html = html_of(response)
         self.soup = to_soup(full_outline(parse_forms(source_of(self.html))))
-        self._templates = templates
+        self.templates = templates
         self._trace = trace
+
+    @property
+    def has_script(self) -> bool:
+        return bool(manifests_in(self.html)) or f"{PREFIX}/client.js" in self.html
+
+    @property
+    def is_fragment(self) -> bool:
+        """Whether it is only a part of a page, to which the person cannot be taken."""
+        return not re.search(r"<(!doctype|html|head|body|script|title)\b", self.text)
 
     @cached_property
     def shared(self) -> Json:
@@ -159,7 +195,36 @@ class Page:
 
     def has_name(self, name: str) -> bool:
         """Whether the source has a field's name. A record's value may well be the same word."""
-        return name in self._templates or name in self._python
+        return name in self.templates.wording or name in self._python
+
+    def states(self, value: str) -> bool:
+        """Whether a value is a constant of the source, and so the same for every record."""
+        spellings = (f'"{value}"', f"'{value}'", f"={value}", f">{value}<")
+        return (
+            self.own(value) == value != ""
+            and not value.isdigit()
+            and any(map(self.has_name, spellings))
+        )
+
+    def names_read_through(self, record: Any, name: str) -> set[Any] | None:
+        """The fields that were read of a value by way of this field, as in ``post.author.name``.
+
+        The same object may have others read elsewhere, as the layout does of the user. The result
+        is ``None`` if the template has given the value another name, so that any may count.
+        """
+        return self._chains.get((id(behind_proxy(record)), name), set())
+
+    @cached_property
+    def _chains(self) -> dict[tuple[int, Any], set[Any] | None]:
+        chains: dict[tuple[int, Any], set[Any] | None] = {}
+        for read, following in pairwise(self._trace.reads):
+            key = id(behind_proxy(read.record)), read.name
+            names = chains.setdefault(key, set())
+            if read.use in (Use.RENAMED, Use.KEPT) or id(read.value) in self._trace.results:
+                chains[key] = None
+            elif names is not None and following.record is read.value:
+                names.add(following.name)
+        return chains
 
     @cached_property
     def _python(self) -> Wording:
@@ -168,13 +233,17 @@ class Page:
 
     @cached_property
     def _values(self) -> set[str]:
-        """The texts that were read from records, which may be words of the source by chance."""
-        return {
-            " ".join(read.value.split())
-            for read in self._trace.reads
-            if issubclass(type(read.value), str)
-            and read.record is not jinja.VARIABLES
-            and read.record is not jinja.FUNCTIONS
-            and not type(read.record).__module__.startswith(("wtforms", "flask", "werkzeug"))
-            and not wtforms.is_a(type(read.record), "Field")
-        }
+        """The texts that may be data, and be words of the source by chance."""
+        texts = [v for v in self.variables.values() if type(v) is str and v not in self._python]
+        texts += [read.value for read in self._trace.reads if _is_data(read)]
+        return {" ".join(text.split()) for text in texts}
+
+
+def _is_data(read: jinja.Read) -> bool:
+    """Whether this is a text from a record or from a list."""
+    if not issubclass(type(read.value), str) or read.record is jinja.FUNCTIONS:
+        return False
+    if read.record is jinja.VARIABLES:
+        return read.use == Use.BOUND and not isinstance(read.value, Markup)
+    kind = type(read.record)
+    return not (wtforms.is_a(kind, "Field", "Label") or kind.__module__.startswith("flask."))

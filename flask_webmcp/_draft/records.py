@@ -8,9 +8,10 @@ import enum
 import sqlite3
 import string
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from types import SimpleNamespace
+from typing import Any, NamedTuple
 
 from .._integrations import flask_sqlalchemy, wtforms
 from .._integrations.flask_internals import behind_proxy
@@ -18,9 +19,9 @@ from .._integrations.jinja import VARIABLES
 from .._integrations.jinja_reads import Use
 from .._schema import MASK, masked
 from .._views.reads import FieldRead
-from .names import class_name, singular
 from .pages import Page
-from .tools import BOOL, FLOAT, INT, STR, TEXT, Code, Member, Model
+from .tools import BOOL, FLOAT, INT, STR, TEXT, Code, Member, Model, record_model
+from .words import class_name, singular
 
 #: Subclasses come before their bases.
 _SCALARS = {
@@ -53,114 +54,139 @@ def scalar_type(values: list[Any]) -> Code | None:
     return kinds.pop() if len(kinds) == 1 else Code("Any")
 
 
+class _Field(NamedTuple):
+    """One field of all the records that were seen in one place, or one variable."""
+
+    name: str
+    #: Each record that has it, with the template's read.
+    reads: list[tuple[Any, FieldRead]]
+    #: The names and the records that lead to it.
+    path: tuple[str, ...]
+    outer: tuple[Any, ...]
+
+    @property
+    def use(self) -> int:
+        return max(read.use for _, read in self.reads)
+
+    @property
+    def values(self) -> list[Any]:
+        values = (behind_proxy(read.value) for _, read in self.reads)
+        return [value for value in values if value is not None]
+
+    def __str__(self) -> str:
+        return ".".join([*self.path, self.name])
+
+
 class Records:
-    """``members`` are the page's variables, and ``notes`` say which fields are not among them.
+    """``members`` stand for the page's variables.
 
     :raises NoModel: Also if the page shows no record.
     """
 
     def __init__(self, page: Page) -> None:
         self._page, self._reads = page, page.reads
-        #: The paths of the fields that were left out, by the reason.
+        #: The paths of the fields that are not in the models, by what they have in common.
         self.left_out: dict[str, list[str]] = {}
-        self._shared = {id(behind_proxy(value)) for value in page.shared.values()}
         used = self._reads.fields_of(VARIABLES)
         found = (
-            self._member(name, [used[name]._replace(value=value)], name, ())
+            self._member(_Field(name, [(VARIABLES, used[name]._replace(value=value))], (), ()))
             for name, value in page.variables.items()
             if name in used and self._is_content(name, value)
         )
-        members = [member for member in found if member is not None]
-        if not any(isinstance(member.kind, Model) for member in members):
-            raise NoModel("its view gives the template no record")
-        if "items" not in page.variables:
-            members = [
-                replace(m, renamed="items") if m.name == "pagination" else m for m in members
-            ]
-        self.members = tuple(members)
+        self.members = tuple(
+            replace(member, renamed="items") if _is_bare_pagination(member, page) else member
+            for member in found
+            if member is not None
+        )
+        if not any(isinstance(member.kind, Model) for member in self.members):
+            raise NoModel("its template prints no record that the view gave it")
 
     def _is_content(self, name: str, value: Any) -> bool:
-        """Whether a variable is neither a part of the layout, a form, nor the request's own input."""
+        """Whether a variable is not the layout's, a form, a link or the request's own input."""
         page = self._page
         if name in page.shared and (value is page.shared[name] or value == page.shared[name]):
             return False
-        if value is None or wtforms.forms_in([value]) or name in (*page.query, "page"):
+        if value is None or wtforms.forms_in([value]) or (name == "page" and type(value) is int):
             return False
         if flask_sqlalchemy.is_pagination(value):
-            lists = (other for other in page.variables.values() if type(other) is list)
-            return value.items not in lists
-        return not (isinstance(value, str) and (page.own(value) or value[:1] in "/?"))
+            return value.items not in (one for one in page.variables.values() if type(one) is list)
+        if isinstance(value, str):
+            return not (page.own(value) or value[:1] in "/?" or value in page.query.values())
+        return True
 
-    def _member(
-        self, name: str, reads: list[FieldRead], path: str, outer: tuple[Any, ...]
-    ) -> Member | None:
-        """:param outer: The records that lead to this field."""
-        use = max(read.use for read in reads)
-        values = [behind_proxy(read.value) for read in reads]
-        values = [value for value in values if value is not None]
-        if use < Use.TESTED or any(map(callable, values)) or masked({name: ""})[name] == MASK:
+    def _member(self, field: _Field) -> Member | None:
+        values, is_secret = field.values, masked({field.name: ""})[field.name] == MASK
+        if field.use < Use.TESTED or is_secret or any(map(callable, values)):
             return None
         if (kind := scalar_type(values)) is not None:
-            if use < Use.PRINTED:
-                return self._leave_out(path, "the template does not print")
-            if kind == STR and not self._shows_any(values):
-                return self._leave_out(path, "the page does not show as it is")
-            # A database may give a whole number for one row and a fraction for the next.
-            is_open = kind == INT and not (name.endswith("id") or self._is_of_class(outer))
-            return Member(name, Code("int | float") if is_open else kind)
-        if use < Use.KEPT:
+            return self._scalar(field, kind)
+        if field.use < Use.KEPT:
             return None
-        if not all(map(self._is_list, values)):
-            kind_of_record = self._model(name, values, path, outer)
-            return Member(name, kind_of_record) if kind_of_record else None
+        if all(map(self._is_list, values)):
+            return self._list(field)
+        chains = [self._page.names_read_through(record, field.name) for record, _ in field.reads]
+        is_followed = None not in chains and not any(isinstance(v, Mapping) for v in values)
+        names = {name for chain in chains for name in chain or ()} if is_followed else None
+        model = self._model(field, field.name, values, names)
+        return Member(field.name, model) if model else None
 
-        items = [item for value in values for item in value if item is not None]
-        if not items and not outer:
-            raise NoModel(f"{name!r} is empty there, so its fields are not known")
+    def _scalar(self, field: _Field, kind: Code) -> Member | None:
+        # A text that was made into something else was printed, if the page has it.
+        if field.use < (Use.KEPT if kind == STR else Use.PRINTED):
+            return self._leave_out(field, "what the template only tests")
+        if kind == STR and not self._shows_any(field.values):
+            return self._leave_out(field, "what the page does not show as it is")
+        # A query may give a whole number for one row, and a fraction for the next.
+        is_open = kind == INT and not (field.name.endswith("id") or _is_object(field.reads[0][0]))
+        return Member(field.name, Code("int | float") if is_open else kind)
+
+    def _list(self, field: _Field) -> Member | None:
+        items = [item for value in field.values for item in value if item is not None]
+        if not items and not field.path:
+            raise NoModel(f"{field} is empty there, so its fields are not known")
         if not items:
-            return self._leave_out(path, "is empty on that page")
-        if not isinstance(items[0], Mapping | sqlite3.Row) and type(items[0]) in map(type, outer):
-            raise NoModel(f"{path!r} is a tree")
-        kind_of_item = scalar_type(items) or self._model(singular(name), items, path, outer)
-        return Member(name, kind_of_item, is_list=True) if kind_of_item else None
+            return self._leave_out(field, "what is empty on that page")
+        if _is_object(items[0]) and type(items[0]) in map(type, field.outer):
+            raise NoModel(f"{field} is a tree")
+        kind = scalar_type(items) or self._model(field, singular(field.name), items, None)
+        return Member(field.name, kind, is_list=True) if kind else None
 
     def _model(
-        self, name: str, records: list[Any], path: str, outer: tuple[Any, ...]
+        self, field: _Field, name: str, records: list[Any], names: set[Any] | None
     ) -> Model | Code | None:
-        records = [one for one in records if not any(one is other for other in outer)]
-        # The layout prints more of the user than of the other people on the page.
-        records = [one for one in records if id(one) not in self._shared] or records
+        """:param names: The only fields that count, if that is known."""
+        outer = set(map(id, field.outer))
+        records = [record for record in records if id(record) not in outer]
         if not records or wtforms.is_a(type(records[0]), "BaseForm", "Field"):
             return None
-        if len(path.split(".")) > _MAX_DEPTH:
-            raise NoModel(f"{path!r} is too deep")
-        fields: dict[Any, list[FieldRead]] = {}
+        if len(field.path) >= _MAX_DEPTH or any(map(self._is_taken_apart, records)):
+            raise NoModel(f"no model fits the way in which its template reads {field}")
+        reads: dict[str, list[tuple[Any, FieldRead]]] = {}
         for record in records:
-            if self._is_taken_apart(record):
-                raise NoModel(f"the template does not read {path!r} by the names of fields")
             for key, read in self._reads.fields_of(record).items():
-                fields.setdefault(key, []).append(read)
+                # A row's column that was read by its number also stands here under its name.
+                if isinstance(key, str) and (names is None or key in names or _is_row(record)):
+                    reads.setdefault(key, []).append((record, read))
 
         members = []
-        for key, reads in fields.items():
-            if not isinstance(key, str):
-                continue  # A row's column also stands here under its name.
-            if member := self._member(key, reads, f"{path}.{key}", (*outer, *records)):
+        for key in sorted(reads, key=lambda key: key != "id"):
+            inner = _Field(key, reads[key], (*field.path, field.name), (*field.outer, *records))
+            if member := self._member(inner):
                 is_in_all = all(_has(record, key) for record in records)
                 members.append(replace(member, is_optional=not is_in_all))
         if members:
-            members.sort(key=lambda member: member.name != "id")
-            own_name = type(records[0]).__name__ if self._is_of_class(records) else name
-            return Model(class_name(own_name), tuple(members))
-        is_text = any(self._reads.was_passed_on(one) for one in records)
-        if is_text and any(str(one).casefold() in self._page.text for one in records):
+            own_name = type(records[0]).__name__ if _is_object(records[0]) else name
+            return record_model(class_name(own_name), tuple(members))
+        if not any(map(self._reads.was_passed_on, records)):
+            return None
+        if any(str(record).casefold() in self._page.text for record in records):
             return TEXT
-        if is_text and not outer:
-            raise NoModel(f"Python code writes {path!r} into the page")
-        return None
+        if not field.path:
+            raise NoModel(f"Python code writes {field} into the page")
+        return self._leave_out(field, "what the page does not show as it is")
 
     def _is_list(self, value: Any) -> bool:
-        if isinstance(value, Mapping | sqlite3.Row) or hasattr(value, "_fields"):
+        if isinstance(value, Mapping) or _is_row(value):
             return False
         if isinstance(value, list | tuple | set) or flask_sqlalchemy.is_pagination(value):
             return True
@@ -169,23 +195,14 @@ class Records:
     def _is_taken_apart(self, record: Any) -> bool:
         """Whether it is a tuple, or a dict whose keys are data."""
         keys = self._reads.fields_of(record)
+        if _is_row(record):
+            return not keys
         if not isinstance(record, Mapping):
-            is_row = isinstance(record, sqlite3.Row) or hasattr(record, "_fields")
-            return not keys if is_row else isinstance(record, list | tuple)
-        is_looped = self._reads.was_used(record, Use.LOOPED) or any(
-            key in keys and key not in record for key in ("items", "keys", "values")
-        )
-        return is_looped or not all(
-            isinstance(key, str) and self._page.has_name(key) for key in keys
-        )
-
-    @staticmethod
-    def _is_of_class(records: Iterable[Any]) -> bool:
-        """Whether the last of these is an object of the app's, and not a dict or a row."""
-        last = list(records)[-1:]
-        return any(
-            not isinstance(one, Mapping | sqlite3.Row) and type(one).__name__ != "Row"
-            for one in last
+            return isinstance(record, list | tuple)
+        is_unpacked = any(key in keys and key not in record for key in ("items", "keys", "values"))
+        has_names = all(isinstance(key, str) and self._page.has_name(key) for key in keys)
+        return (
+            is_unpacked or (self._reads.was_used(record, Use.LOOPED) and not keys) or not has_names
         )
 
     def _shows_any(self, texts: list[str]) -> bool:
@@ -194,12 +211,29 @@ class Records:
         stripped = [word.strip(string.punctuation)[:30] for word in words]
         return not any(stripped) or any(word in self._page.text for word in stripped if word)
 
-    def _leave_out(self, path: str, reason: str) -> Member | None:
-        self.left_out.setdefault(reason, []).append(path)
-        return None
+    def _leave_out(self, field: _Field, what: str) -> Any:
+        self.left_out.setdefault(what, []).append(str(field))
+
+
+def _is_bare_pagination(member: Member, page: Page) -> bool:
+    return member.name == "pagination" and member.is_list and "items" not in page.variables
+
+
+def _is_row(record: Any) -> bool:
+    """Whether it is a tuple whose items have names."""
+    return isinstance(record, sqlite3.Row) or (
+        isinstance(record, Sequence) and hasattr(record, "_fields")
+    )
+
+
+def _is_object(record: Any) -> bool:
+    """Whether it is of one of the app's classes, and so has a name and fields of fixed types."""
+    return not (
+        record is VARIABLES or isinstance(record, Mapping | SimpleNamespace) or _is_row(record)
+    )
 
 
 def _has(record: Any, key: str) -> bool:
     if isinstance(record, Mapping | sqlite3.Row):
-        return key in record.keys()  # noqa: SIM118  A row looks among its values.
+        return key in dict(record)
     return hasattr(type(record), key) or hasattr(record, key)

@@ -30,10 +30,17 @@ class Member:
 
 @dataclass(frozen=True)
 class Model:
-    """Models with the same members are one, and the first one's name counts."""
+    """Models with the same members are one, unless they are of different kinds of record."""
 
     name: str = field(compare=False)
+    #: The name that it gets if a fuller model has the first.
+    other_name: str = field(compare=False)
     members: tuple[Member, ...]
+    kind_of_record: str = ""
+
+
+def record_model(name: str, members: tuple[Member, ...]) -> Model:
+    return Model(name, f"{name}Summary", members, name)
 
 
 class FormClass(NamedTuple):
@@ -58,9 +65,11 @@ class Tool:
     is_read: bool
     name: str
     #: It is ``None`` if the view's docstring describes the tool.
-    description: str | None
-    #: The other options of ``expose_endpoint``, where they differ from what the draft's tools share.
+    description: str | None = None
+    #: Its other options, apart from those that all of a draft's tools share.
     options: dict[str, Any] = field(default_factory=dict)
+    #: What the developer should know of it. Each continues a sentence that begins with its name.
+    notes: list[str] = field(default_factory=list)
 
 
 BOOL, FLOAT, INT, STR = map(Code, ("bool", "float", "int", "str"))

@@ -17,8 +17,9 @@ from .._integrations import apiflask, flask_smorest
 from .._source import names_in, source_of, statement_of
 from .._views.exposed import allowed_methods, fitting_methods, handler_of
 from .._views.parts import is_described
-from .names import ACTS, VERBS, about_field, subject_of, words_of
+from .descriptions import about_field
 from .tools import BOOL, FLOAT, INT, STR, Member
+from .words import ACTS, EDITS, EMPTY, VERBS, Words, nouns_in, words_of
 
 PASSWORD = re.compile(r"pass(word|wd|phrase)|(^|[_-])(pwd?|pass)\d?$", re.IGNORECASE)
 #: The fields that carry a token or the way back, and so nothing that a person decides.
@@ -71,6 +72,18 @@ class View:
         return text[:1].isalpha() and not self._handler.__module__.startswith("flask")
 
     @property
+    def has_own_function(self) -> bool:
+        """Whether its function answers no other method."""
+        return len(self.methods) == 1 or self._handler is not self.function
+
+    @property
+    def names_a_record(self) -> bool:
+        """Whether the URL ends with a variable, or with one and a word such as "edit"."""
+        *_, variable, rest = ["", *re.split(r"<(?:[^>]*:)?(\w+)>", self.rule.rule)]
+        is_last = (EDITS | EMPTY).issuperset(words_of(rest))
+        return variable not in ("", "page") and is_last and "list" not in self.words
+
+    @property
     def variables(self) -> list[str]:
         """The URL variables, in their order."""
         rules = (rule.rule for rule in self._rules if self.method in (rule.methods or ()))
@@ -82,10 +95,10 @@ class View:
         return [name for name in self.variables if all(f"{name}>" in r.rule for r in self._rules)]
 
     @property
-    def path_words(self) -> list[str]:
+    def path_words(self) -> Words:
         """What the last part of its path that names anything names."""
         parts = reversed(re.sub(r"<[^>]*>|/v\d+", "", self.rule.rule).split("/"))
-        return next(filter(None, (subject_of(words_of(part)) for part in parts)), [])
+        return next(filter(None, (nouns_in(words_of(part)) for part in parts)), [])
 
     @property
     def input_names(self) -> Iterator[str]:
@@ -120,6 +133,18 @@ class View:
         return "get_json" in self._names or "request.json" in self.source
 
     @property
+    def reads_whole_form(self) -> bool:
+        """Whether it gives the form's values to something else, which knows their names."""
+        return "validate_on_submit" in self._names or "request.form" in self.source
+
+    @property
+    def reads_input(self) -> bool:
+        return (
+            bool(re.search(r"request\.(args|form|files|values)|\.data\b|populate_obj", self.source))
+            or self.reads_json
+        )
+
+    @property
     def _answers(self) -> bool:
         return any(map(_ANSWERING.search, self._names))
 
@@ -149,6 +174,19 @@ class View:
             if not PLUMBING.search(member.name):
                 members.setdefault(member.name, member)
         return members
+
+
+def views_of(app: Flask) -> Iterator[View]:
+    """The app's own views, by their paths. Those of files and of this extension are not."""
+    for rule in sorted(app.url_map.iter_rules(), key=lambda rule: rule.rule):
+        if is_apps_own(app, rule):
+            yield from (View(app, rule, method) for method in sorted(allowed_methods([rule])))
+
+
+def is_apps_own(app: Flask, rule: Rule) -> bool:
+    endpoint = str(rule.endpoint)
+    is_ours, is_static = endpoint.startswith("webmcp."), endpoint.rpartition(".")[2] == "static"
+    return endpoint in app.view_functions and not (is_ours or is_static)
 
 
 def _reads(statement: ast.AST, holder: str) -> Iterator[Member]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Iterator
 
 from flask import Flask
 
@@ -11,6 +11,7 @@ from .._assistant.conversation import Question
 from .._assistant.model import PATIENT_RETRIES, Arrival, Model
 from .._assistant.problems import ModelError
 from .._assistant.prompt import Prompt
+from .._registry import registry_of
 from .._source import source_of
 from .._views.exposed import handler_of
 from .tools import Tool
@@ -29,26 +30,22 @@ _REPLY = re.compile(
 _MAX_SOURCE_CHARS = 6000
 
 
-def describe(
-    app: Flask, model: Model, tools: list[Tool], taken: Collection[str], tell: Callable[[str], None]
-) -> None:
-    """Change the tools in place. One for which the model gives nothing usable keeps its words.
-
-    :param taken: The names of the tools that the app has already.
-    """
+def reword(app: Flask, model: Model, tools: list[Tool]) -> Iterator[str]:
+    """Change the tools in place, and yield a warning for those that keep their words."""
     for tool in tools:
         prompt = Prompt(_INSTRUCTIONS, [Question(text=_question(app, tool))], [])
         try:
             reply = model.ask(prompt, Arrival(), retries=PATIENT_RETRIES).result()
         except ModelError as error:
-            return tell(f"From {tool.name} on, the tools keep the draft's own words. {error}")
+            yield f"From {tool.name} on, the tools keep the draft's own words. {error}"
+            return
         if (found := _REPLY.search(reply.text)) is None:
-            tell(f"{tool.name} keeps the draft's own words, as the model's reply was not usable.")
+            yield f"{tool.name} keeps the draft's own words, as the model's reply was not usable."
             continue
         tool.description = found["description"].strip()
-        if (name := found["name"].lower()) not in (*taken, *(other.name for other in tools)):
+        taken = [*registry_of(app).by_name, *(other.name for other in tools)]
+        if (name := found["name"].lower()) not in taken:
             tool.name = name
-    return None
 
 
 def _question(app: Flask, tool: Tool) -> str:

@@ -1,0 +1,64 @@
+"""One way to change something, as a page offers it or as a view's source describes it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from bs4 import Tag
+
+from .._html.controls import attribute
+from .pages import Page
+from .tools import FormClass, LeftOut, Member
+from .views import PASSWORD, View
+
+
+@dataclass(eq=False)
+class Action:
+    """It holds no value of a record."""
+
+    view: View
+    #: The words on its button or its link.
+    caption: str = ""
+    #: The page that has the form. It is ``None`` if there is none that a call can open.
+    page: View | None = None
+    #: What the person fills in. It is ``None`` if nothing is sent as a form.
+    fields: tuple[Member, ...] | None = None
+    #: The hidden values by which a call says which of a page's forms it means.
+    keys: tuple[Member, ...] = ()
+    form_class: FormClass | None = None
+    query: tuple[Member, ...] = ()
+    button: str | None = None
+    #: What tells it from the view's other actions, such as the value in ``action=delete``.
+    variant: tuple[str, ...] = ()
+    is_filled_in: bool = False
+    by_htmx: bool = False
+    #: The element into which htmx puts the reply.
+    place: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+
+def action_of(view: View) -> Action:
+    """The action of a view with no form to look at, so that its source must do."""
+    require_harmless(view, has_password=any(map(PASSWORD.search, view.input_names)))
+    if view.declared_input:
+        return Action(view)
+    if view.reads_json:
+        raise LeftOut("it reads JSON that it does not declare. Describe that with json=")
+    fields, query = view.values_read("form"), view.values_read("args")
+    if view.reads_whole_form and not fields:
+        raise LeftOut("its fields are not known. Name the page that shows its form")
+    return Action(view, fields=tuple(fields.values()) or None, query=tuple(query.values()))
+
+
+def require_harmless(view: View, *, has_password: bool) -> None:
+    if view.signs_in_or_out:
+        raise LeftOut("it signs in or out")
+    if has_password:
+        raise LeftOut("it takes a password")
+
+
+def htmx_place(page: Page, tag: Tag) -> str | None:
+    """The element whose content htmx replaces with the reply, if the tag names one for good."""
+    place = attribute(tag, "hx-target")
+    is_plain = place.startswith("#") and attribute(tag, "hx-swap", "innerHTML") == "innerHTML"
+    return place if is_plain and page.states(place) else None
