@@ -32,9 +32,11 @@ bench: programs
 
 # Asks the model that FLASK_WEBMCP_MODEL and FLASK_WEBMCP_MODEL_URL name. The cases assume this day.
 EVAL := $(BIN)/flask --app sample_app webmcp eval --today 2027-01-13 --min-score 0
-eval: .venv/has-sample
+eval: .venv/has-dev
+	$(BIN)/pip install --quiet 'tokenizers>=1.0,<2'
 	$(EVAL) sample_app/evals/tuning.json
 	$(EVAL) sample_app/evals/held_out.json
+	$(BIN)/python -m benchmarks.sentences
 
 programs: .venv/has-dev
 	sh tests/install_programs.sh $(BIN)/playwright

@@ -28,7 +28,7 @@ from .rewording import reword
 from .sources import Templates
 from .tools import LeftOut, Tool
 from .views import View
-from .words import nouns_in, unique, words_of
+from .words import VERBS, nouns_in, unique, words_of
 
 _MAX_SPELLINGS = 3
 
@@ -39,7 +39,7 @@ class Draft:
     def __init__(self, visitor: Visitor) -> None:
         self._visitor, self._app = visitor, visitor.app
         self._templates = Templates(self._app)
-        self.report = Report(self._app)
+        self.report = Report(self._app, has_script="webmcp_script" in self._templates.wording)
         self._readings = Readings()
         self._actions: list[Action] = []
         #: The tools of each Flask-Admin view, by its blueprint.
@@ -123,7 +123,12 @@ class Draft:
         forms = Forms(page, self._visitor, report)
         self._actions += [*forms.actions, *link_actions(page, report)]
         self._places |= fragment_places(page)
-        self._readings.add(read_page(page, has_form=forms.has_fields))
+        reading = read_page(page)
+        is_named_for_form = forms.has_fields and not (VERBS | {"form"}).isdisjoint(view.words)
+        reading.is_form = is_named_for_form or (
+            forms.has_password and not reading.main_member and not forms.actions
+        )
+        self._readings.add(reading)
         for other, fields in forms.searches:
             self._readings.add_search(other, fields, selector_of(page))
 

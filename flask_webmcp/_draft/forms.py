@@ -32,6 +32,7 @@ class Forms:
         self.searches: list[tuple[View, list[Member]]] = []
         #: Whether the page has a form to fill in that is not a search, be that drafted or not.
         self.has_fields = False
+        self.has_password = False
         for rivals in rivals_on(page):
             for submission, variant in self._distinct(rivals):
                 try:
@@ -53,6 +54,7 @@ class Forms:
     def _add(self, rivals: Rivals, submission: Submission, variant: tuple[str, ...]) -> None:
         view, form, page = rivals.view, submission.form, self._page
         self.has_fields |= view.method != "GET" and bool(fields_of(form))
+        self.has_password |= has_password(form)
         require_harmless(view, has_password=has_password(form))
         caption = page.own(submission.button.caption) if submission.button else ""
         fields = list(members_of(page, form))

@@ -78,11 +78,13 @@ def _subjects(action: Action, readings: list[Reading], verb: str, is_sole: bool)
         of_caption if verb in of_caption else [],
         words_of(action.form_class.name) if action.form_class else [],
     ]
-    yield words_of(" ".join(action.variant))
-    yield from [view.words, *of_form] if is_sole else [*of_form, view.words]
     keys = [*view.variables, *(key.name for key in (*action.keys, *action.query))]
-    yield view.path_words
-    yield from (words_of(name)[:-1] for name in reversed(keys) if name.endswith("_id"))
+    of_keys = [words_of(name)[:-1] for name in reversed(keys) if name.endswith("_id")]
+    yield words_of(" ".join(action.variant))
+    if is_sole:
+        yield from (view.words, *of_form, view.path_words, *of_keys)
+    else:
+        yield from (*of_form, *of_keys, view.words, view.path_words)
     yield subject_of_page(action, readings)
     yield from (each.record_words for each in readings if each.view.blueprint == view.blueprint)
     yield words_of(view.blueprint)

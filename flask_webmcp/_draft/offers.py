@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from .action import Action
@@ -12,6 +12,9 @@ from .naming import name_of_read, name_of_write, subject_of_page
 from .reading import Reading
 from .tools import Member, Model, Tool
 from .words import CREATES, EDITS, Words, as_one, class_name
+
+#: Tools that create come first, and those that change next.
+_ORDER = dict.fromkeys(CREATES, 0) | dict.fromkeys(EDITS, 1)
 
 
 def read_tool(reading: Reading, place: str | None) -> Tool:
@@ -38,17 +41,31 @@ def read_tool(reading: Reading, place: str | None) -> Tool:
     return tool
 
 
-def write_tools(actions: list[Action], readings: list[Reading]) -> Iterator[Tool]:
+def write_tools(actions: list[Action], readings: list[Reading]) -> list[Tool]:
     by_view: dict[tuple[str, str], list[Action]] = defaultdict(list)
     for action in actions:
         by_view[action.view.endpoint, action.view.method].append(action)
+    tools = []
     for alike in by_view.values():
         chosen: list[Action] = []
         for action in sorted(alike, key=_preference):
             if not any(_repeats(action, other) for other in chosen):
                 chosen.append(action)
-        for action in chosen:
-            yield _write_tool(action, readings, is_sole=len(chosen) == 1)
+        tools += [_write_tool(action, readings, is_sole=len(chosen) == 1) for action in chosen]
+    _share_fields(tools)
+    return sorted(tools, key=lambda tool: _ORDER.get(tool.name.partition("_")[0], 2))
+
+
+def _share_fields(tools: list[Tool]) -> None:
+    """An edit requires no field, so it can have the model of the form that creates the record."""
+    modelled = [tool.options for tool in tools if isinstance(tool.options.get("form"), Model)]
+
+    def likeness(model: Model) -> tuple[object, ...]:
+        return model.name, *((member.name, member.kind, member.is_list) for member in model.members)
+
+    of_new = {likeness(each["form"]): each["form"] for each in modelled if "edit" not in each}
+    for options in (each for each in modelled if "edit" in each):
+        options["form"] = of_new.get(likeness(options["form"]), options["form"])
 
 
 def _preference(action: Action) -> tuple[int, ...]:
@@ -120,6 +137,8 @@ def _form_options(action: Action, verb: str, subject: Words) -> dict[str, Any]:
 
 
 def _query(members: tuple[Member, ...], name_of_paging: str, verb: str, subject: Words) -> Model:
+    about_id = about_variables(["id"], subject)["id"]
+    members = tuple(replace(m, description=about_id) if m.name == "id" else m for m in members)
     is_paging = [member.name for member in members] == ["page"]
     name = name_of_paging if is_paging else class_name(*as_one(subject), "query")
     return Model(name, class_name(verb, *subject, "query"), members)

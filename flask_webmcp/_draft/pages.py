@@ -210,7 +210,7 @@ class Page:
         """The fields that were read of a value by way of this field, as in ``post.author.name``.
 
         The same object may have others read elsewhere, as the layout does of the user. The result
-        is ``None`` if the template has given the value another name, so that any may count.
+        is ``None`` if the template has renamed the value or passed it on, so that any may count.
         """
         return self._chains.get((id(behind_proxy(record)), name), set())
 
@@ -220,10 +220,14 @@ class Page:
         for read, following in pairwise(self._trace.reads):
             key = id(behind_proxy(read.record)), read.name
             names = chains.setdefault(key, set())
-            if read.use in (Use.RENAMED, Use.KEPT) or id(read.value) in self._trace.results:
-                chains[key] = None
-            elif names is not None and following.record is read.value:
+            if following.record is read.value and names is not None:
                 names.add(following.name)
+            if (
+                read.use in (Use.RENAMED, Use.KEPT)
+                or id(read.value) in self._trace.results
+                or (read.use == Use.PRINTED and following.record is not read.value)
+            ):
+                chains[key] = None
         return chains
 
     @cached_property

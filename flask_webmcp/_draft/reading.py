@@ -13,7 +13,7 @@ from .pages import Page
 from .records import NoModel, Records
 from .tools import STR, Member, Model, page_number
 from .views import PLUMBING, View
-from .words import VERBS, Words, words_of
+from .words import Words, words_of
 
 _MAIN = ("main", "[role=main]")
 #: What else apps call the part of a page that is not its layout.
@@ -91,7 +91,7 @@ class Readings:
         ]
 
 
-def read_page(page: Page, *, has_form: bool = False) -> Reading:
+def read_page(page: Page) -> Reading:
     view = page.view
     reading = Reading(view, query={} if view.declared_input else query_of(page))
     if view.commits_on_get:
@@ -99,7 +99,6 @@ def read_page(page: Page, *, has_form: bool = False) -> Reading:
     if page.response.mimetype != "text/html":
         return reading
     reading.heading, reading.is_fragment = _heading(page), page.is_fragment
-    reading.is_form = has_form and not (VERBS | {"form"}).isdisjoint(view.words)
     try:
         records = Records(page)
     except NoModel as reason:

@@ -15,8 +15,10 @@ from .views import View, views_of
 
 
 class Report:
-    def __init__(self, app: Flask) -> None:
-        self._app = app
+    """:param has_script: Whether any of the app's templates loads the script."""
+
+    def __init__(self, app: Flask, *, has_script: bool) -> None:
+        self._app, self._has_script = app, has_script
         self.tools: list[Tool] = []
         self.warnings: list[str] = []
         self._left_out: dict[str, str] = {}
@@ -66,8 +68,7 @@ class Report:
             yield "After the app's views are registered, if the draft is saved as tools.py:"
             yield "    import tools"
             yield "    tools.init_app(app)"
-        if lacking := [
-            view.rule.rule for view, has_script in self._pages.items() if not has_script
-        ]:
-            yield f"In the layout's <head>, as it is missing from {', '.join(dict.fromkeys(lacking))}:"
+        lacking = [view.rule.rule for view, has_script in self._pages.items() if not has_script]
+        if lacking or (self.tools and not self._pages and not self._has_script):
+            yield f"In the <head> of the layout of {', '.join(dict.fromkeys(lacking)) or 'a page'}:"
             yield "    {{ webmcp_script() }}"

@@ -118,7 +118,8 @@ def _type(converter: BaseConverter) -> Any:
         return uuid.UUID
     if isinstance(converter, routing.AnyConverter):
         return Literal[tuple(sorted(converter.items))]
-    return Annotated[str, Field(min_length=1)]
+    # Many views take a number through the default converter, and their lists give it as one.
+    return Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
 def _text(converter: BaseConverter, value: Any) -> str:

@@ -21,7 +21,8 @@ class Posts(BaseModel):
     posts: list[Summary] = Field(validation_alias="data")
 
 
-def add_tools(app, posts):
+def add_tools(app):
+    posts = app.view_functions["post.index_view"].__self__
     app.config["WEBMCP_FLASH_STATUSES"] = {"success": "ok", "error": "invalid_input"}
     WebMCP(app)
     read = partial(expose_endpoint, app, effect="read_only", follow=True)

@@ -21,7 +21,10 @@ TEMPLATES = {
         {% endblock %}""",
     "show.html": """{% extends "layout.html" %}{% block main %}
         <h1>{{ post.title }}</h1><p>{{ post.body }}</p>
-        <label>Reply <input name="reply"></label>{% endblock %}""",
+        <label>Reply <input name="reply"></label>
+        <form method="post" action="{{ url_for('.delete', id=post.id) }}">
+          <input type="hidden" name="csrf_token" value="{{ csrf_token() }}"><button>Delete</button>
+        </form>{% endblock %}""",
     "form.html": """{% extends "layout.html" %}{% block main %}
         <form method="post">{% for field in form %}{{ field() }} {{ field.errors | join }}
         {% endfor %}</form>{% endblock %}""",

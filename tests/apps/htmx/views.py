@@ -8,10 +8,15 @@ TEMPLATES = {
     "index.html": """{% extends "layout.html" %}
         {% block head %}<script src="/npm/htmx2/dist/htmx.js"></script>{% endblock %}
         {% block main %}<div id="list">{% include "list.html" %}</div><div id="post"></div>
+        <form hx-post="/posts" hx-target="#list">
+          <input name="title" required><textarea name="body"></textarea>
+          <input type="checkbox" name="pinned"><button>Publish</button>
+        </form>
         {% endblock %}""",
     "list.html": """{% for message in get_flashed_messages() %}<p>{{ message }}</p>{% endfor %}
         {% for post in posts %}
           <h2 hx-get="/posts/{{ post.id }}" hx-target="#post">{{ post.title }}</h2>
+          <button hx-delete="/posts/{{ post.id }}" hx-target="#list">Delete</button>
         {% endfor %}""",
     "post.html": "<article><h1>{{ post.title }}</h1><p>{{ post.body }}</p></article>",
     "form.html": """<form hx-put="/posts/{{ post.id }}/form" hx-target="#list">

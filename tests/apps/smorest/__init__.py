@@ -8,7 +8,7 @@ from tests.apps.common import API_PAGE, db, make_app, newest_first
 from . import tools, views
 
 
-def create_app(folder):
+def create_bare_app(folder):
     about = {"API_TITLE": "Posts", "API_VERSION": "1", "OPENAPI_VERSION": "3.0.3"}
     app = make_app(folder, {"index.html": API_PAGE}, OPENAPI_URL_PREFIX="/", **about)
     Api(app).register_blueprint(views.api)
@@ -17,5 +17,10 @@ def create_app(folder):
     def index():
         return render_template("index.html", posts=db.session.scalars(newest_first()))
 
+    return app
+
+
+def create_app(folder):
+    app = create_bare_app(folder)
     tools.add_tools(app)
     return app
