@@ -10,9 +10,11 @@ import flask_webmcp
 from flask_webmcp import declarative, testing
 from flask_webmcp._page.form_helpers import webmcp_form, webmcp_param
 from flask_webmcp._page.manifest import webmcp_script
+from tests.apps.drafting import drafted_app
 from tests.docs import PAGES, blocks
 from tests.servers import ROOT
 
+GUIDE = ROOT / "docs/existing-views.md"
 WITH_EXAMPLES = [page for page in PAGES if "python" in dict(blocks(page))]
 
 
@@ -70,3 +72,11 @@ def test_the_reference_names_everything_public(app):
 def test_each_public_name_has_its_parameters_and_an_example(public):
     assert ":param " in public.__doc__ or not inspect.signature(public).parameters
     assert ".. code-block::" in public.__doc__
+
+
+def test_the_guide_shows_the_real_draft(tmp_path):
+    shown, example = (text for language, text in blocks(GUIDE) if language == "py")
+    client, module = drafted_app("blog", tmp_path)
+    assert shown == module.replace("tests.apps.", "")
+    exec(example, names := {})
+    names["test_renaming"](client)

@@ -105,7 +105,7 @@ def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:
         yield about(
             f"The page {path} redirects a visitor to {response.request.path}, which was checked in"
             " its place.",
-            "To check a page behind a login, give the --user or the --cookie of someone who may see it.",
+            "To check a page behind a login, sign in with --user or --cookie.",
             "warning",
         )
     elif all("include" not in manifest for manifest in visit.manifests):

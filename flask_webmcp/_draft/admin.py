@@ -12,7 +12,7 @@ from .descriptions import about_field, about_tool
 from .pages import Page
 from .records import scalar_type
 from .report import Report
-from .tools import INT, STR, AdminForm, Member, Model, Tool, page_number, record_model
+from .tools import BOOL, INT, STR, TICK, AdminForm, Member, Model, Tool, page_number, record_model
 from .views import PASSWORD
 from .words import Words, as_many, class_name, words_of
 
@@ -70,7 +70,8 @@ def _rows(page: Page, rows: list[Any], noun: Words) -> Model | None:
         values = [value for row in rows if (value := getattr(row, name)) is not None]
         if (kind := scalar_type(values)) is None:
             return None
-        members[name] = Member(name, kind)
+        has_formatter = name in (page.view.function.__self__.column_formatters or ())
+        members[name] = Member(name, TICK if kind == BOOL and not has_formatter else kind)
     row = record_model(class_name(*noun), tuple(members.values()))
     listed = Member("data", row, is_list=True, renamed="_".join(as_many(noun)))
     return Model(f"{row.name}List", f"{row.name}AdminList", (listed,))

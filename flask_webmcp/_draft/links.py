@@ -39,7 +39,7 @@ def link_actions(page: Page, report: Report) -> Iterator[Action]:
 def fragment_places(page: Page) -> dict[str, str]:
     """The elements into which htmx puts what it reads, by endpoint."""
     places = {}
-    for tag in page.soup.find_all(attrs={"hx-get": True}):
+    for tag in page.soup.select("[hx-get]"):
         target, place = page.target(attribute(tag, "hx-get"), "GET"), htmx_place(page, tag)
         if target and place:
             places[target.view.endpoint] = place

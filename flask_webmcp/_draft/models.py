@@ -15,7 +15,7 @@ from .words import unique
 
 #: What a draft imports or defines, and what a class's annotations may name.
 _TAKEN = {"Annotated", "Any", "BaseModel", "BeforeValidator", "Field", "Literal", "Text"}
-_TAKEN |= {"Decimal", "UUID", "datetime", "bool", "float", "int", "list", "str"}
+_TAKEN |= {"Decimal", "UUID", "Unshown", "datetime", "bool", "float", "int", "list", "str"}
 
 
 class Models:

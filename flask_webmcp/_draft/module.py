@@ -21,7 +21,10 @@ _IMPORTS: list[dict[str, list[str]]] = [
         "typing": ["Annotated", "Any", "Literal"],
         "uuid": ["UUID"],
     },
-    {"flask_webmcp": ["expose_endpoint"], "pydantic": ["BaseModel", "BeforeValidator", "Field"]},
+    {
+        "flask_webmcp": ["Unshown", "expose_endpoint"],
+        "pydantic": ["BaseModel", "BeforeValidator", "Field"],
+    },
 ]
 
 
@@ -65,6 +68,8 @@ class _Module:
         needed = self._models.kinds | {"partial", "expose_endpoint"}
         if classes:
             needed.add("BaseModel")
+        if "Annotated" in needed:
+            needed.add("Unshown")
         if TEXT in needed:
             needed |= {"Annotated", "BeforeValidator"}
         if any(" = Field(" in text for text in classes):

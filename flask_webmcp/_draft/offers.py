@@ -125,7 +125,8 @@ def _form_options(action: Action, verb: str, subject: Words) -> dict[str, Any]:
     options: dict[str, Any] = {"form": action.form_class or model}
     if page is None and "GET" in view.methods:
         options["page"] = False
-    elif page is not None and page.endpoint != view.endpoint:
+    elif page is not None and (page.endpoint != view.endpoint or action.by_htmx):
+        # A page that is named is opened without htmx's headers, as it was for the draft.
         options["page"] = page.endpoint
     if action.button:
         options["button"] = action.button

@@ -133,9 +133,11 @@ class Records:
     def _scalar(self, field: _Field, kind: Code) -> Member | None:
         # A text that was made into something else was printed, if the page has it.
         if field.use < (Use.KEPT if kind == STR else Use.PRINTED):
-            return self._leave_out(field, "what the template only tests")
+            self._leave_out(field, "what the template only tests")
+            return None
         if kind == STR and not self._shows_any(field.values):
-            return self._leave_out(field, "what the page does not show as it is")
+            self._leave_out(field, "what the page does not show as it is")
+            return None
         # A query may give a whole number for one row, and a fraction for the next.
         is_open = kind == INT and not (field.name.endswith("id") or _is_object(field.reads[0][0]))
         return Member(field.name, Code("int | float") if is_open else kind)
@@ -145,7 +147,8 @@ class Records:
         if not items and not field.path:
             raise NoModel(f"{field} is empty there, so its fields are not known")
         if not items:
-            return self._leave_out(field, "what is empty on that page")
+            self._leave_out(field, "what is empty on that page")
+            return None
         if _is_object(items[0]) and type(items[0]) in map(type, field.outer):
             raise NoModel(f"{field} is a tree")
         kind = scalar_type(items) or self._model(field, singular(field.name), items, None)
@@ -183,7 +186,8 @@ class Records:
             return TEXT
         if not field.path:
             raise NoModel(f"Python code writes {field} into the page")
-        return self._leave_out(field, "what the page does not show as it is")
+        self._leave_out(field, "what the page does not show as it is")
+        return None
 
     def _is_list(self, value: Any) -> bool:
         if isinstance(value, Mapping) or _is_row(value):
@@ -211,7 +215,7 @@ class Records:
         stripped = [word.strip(string.punctuation)[:30] for word in words]
         return not any(stripped) or any(word in self._page.text for word in stripped if word)
 
-    def _leave_out(self, field: _Field, what: str) -> Any:
+    def _leave_out(self, field: _Field, what: str) -> None:
         self.left_out.setdefault(what, []).append(str(field))
 
 

@@ -75,6 +75,8 @@ class Tool:
 BOOL, FLOAT, INT, STR = map(Code, ("bool", "float", "int", "str"))
 #: The type of an object that a template prints as a whole.
 TEXT = Code("Text")
+#: That of a truth value which Flask-Admin shows as an icon, where no call could find its text.
+TICK = Code("Annotated[bool, Unshown]")
 
 
 def page_number(first: int = 1) -> Member:

@@ -44,7 +44,7 @@ class View:
 
     def __init__(self, app: Flask, rule: Rule, method: str) -> None:
         self.rule, self.endpoint, self.method = rule, str(rule.endpoint), method
-        self.function = app.view_functions[rule.endpoint]
+        self.function: Any = app.view_functions[rule.endpoint]
         self._handler = handler_of(self.function, method)
         self._names = names_in(self._handler)
         self._rules = list(app.url_map.iter_rules(rule.endpoint))

@@ -43,3 +43,7 @@ def redirect_of(response: Response) -> str | None:
 
 def asks_for_fragment(request_headers: Iterable[str]) -> bool:
     return "hx-request" in map(str.lower, request_headers)
+
+
+def without_own_headers(headers: dict[str, str]) -> dict[str, str]:
+    return {name: value for name, value in headers.items() if not name.lower().startswith("hx-")}

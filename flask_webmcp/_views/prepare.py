@@ -18,7 +18,7 @@ from .. import _protocol
 from .._calls import errors, gate
 from .._calls.call import Answered, Call
 from .._envelope import failure, step
-from .._integrations import flask_babel, flask_wtf
+from .._integrations import flask_babel, flask_wtf, htmx
 from .._integrations.marshmallow import ITEMS
 from .._protocol import Envelope, FileField, Instructions, Json, NextRequest
 from .._registry import Absent
@@ -81,6 +81,9 @@ class Preparation(Call):
             # The app's own headers are part of the tool, which this person may not be offered.
             for header in self.view.options.headers:
                 del request["headers"][header]
+        elif name == "page" and self.view.options.page:
+            # Asked as by htmx, many pages give only their list, and not the form beside it.
+            request["headers"] = htmx.without_own_headers(request["headers"])
         request["headers"][_protocol.STEP] = name
         return step({"request": {**request, "is_real": False}})
 

@@ -217,12 +217,18 @@ def test_a_mock_result_of_the_last_call_tests_that_the_model_stops(run, endpoint
     assert run([case({**FIND, "mockOutput": None})]).exit_code == status
 
 
-@pytest.mark.parametrize("options", [(), ("--json", "--min-score", "0")])
-def test_a_broken_endpoint_is_an_error_and_not_a_score(run, endpoint, options):
-    endpoint.add(says("Hello."), error(400, "No such parameter"))
-    result = run([case(), case()], *options)
-    assert (result.exit_code, result.stdout) == (2, "")
+def test_a_broken_endpoint_gives_the_results_so_far_and_no_score(run, endpoint):
+    endpoint.add(says("Hello."), says("No."), error(400, "No such parameter"))
+    result = run([case(), case(FIND, name="Second"), case(), case()])
+    assert (result.exit_code, "Second: The model left out" in result.stdout) == (2, True)
+    assert result.stdout.endswith("No score: 2 of 4 ran, and 1 of those passed.\n")
     assert "Error: The model's endpoint reported an error. status_code: 400" in result.stderr
+
+    endpoint.add(says("Hello."), error(400, "No such parameter"))
+    result = run([case(), case()], "--json", "--min-score", "0")
+    report = json.loads(result.stdout)
+    assert (result.exit_code, report["score"], len(report["results"])) == (2, None, 1)
+    assert "No such parameter" in report["error"]
 
 
 def test_a_rate_limit_is_waited_out(run, endpoint):

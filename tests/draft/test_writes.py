@@ -1,0 +1,235 @@
+import pytest
+from flask import redirect, request
+from flask_wtf import FlaskForm
+from wtforms import StringField, SubmitField
+from wtforms.validators import DataRequired
+
+from tests.draft.support import add_page, add_receiver
+
+ITEMS = [{"id": 7, "name": "Lamp"}, {"id": 8, "name": "Rug"}]
+WTFORM = '<form method="post" action="/save">{% for f in form %}{{ f() }}{% endfor %}</form>'
+
+
+class NoteForm(FlaskForm):
+    text = StringField("Text", [DataRequired()])
+    save = SubmitField("Save")
+    delete = SubmitField("Delete")
+    again = SubmitField("Save and add another")
+
+
+class NameForm(FlaskForm):
+    name = StringField("Name", [DataRequired()])
+
+
+class OwnedForm(NameForm):
+    def __init__(self, owner, **options):
+        super().__init__(**options)
+
+
+def rows(form):
+    return "{% for item in items %}{{ item.name }}" + form + "{% endfor %}"
+
+
+def sent(answer):
+    data = answer["data"]
+    data["form"].pop("csrf_token", None)
+    return {key: value for key, value in data.items() if value}
+
+
+def test_a_model_is_made_from_the_inputs(app, drafted):
+    form = """<form method="post" action="/add">
+      <label>Day <input type="date" name="date" required></label>
+      <input type="time" name="at"> <input type="number" name="count"> <input name="first-name">
+      <input type="number" step="0.01" name="price"> <input type="checkbox" name="is_gift">
+      <input type="radio" name="size" value="small"><input type="radio" name="size" value="big">
+      <select name="item">
+      {% for i in items %}<option value="{{ i.id }}">{{ i.name }}{% endfor %}</select>
+      {% for i in items %}<input type="checkbox" name="also[]" value="{{ i.id }}">{% endfor %}
+      <input name="fixed" value="x" readonly><input type="hidden" name="source" value="web">
+    </form>"""
+    add_page(app, "/", "index", form, items=ITEMS)
+    add_receiver(app, "/add", "add_order")
+    result = drafted("/")
+    input = {"date": "2030-04-12", "at": "09:30", "count": 2, "first-name": "A", "price": 1.25}
+    input |= {"is_gift": True, "size": "big", "item": "Rug", "also[]": ["7"]}
+    assert sent(result.call("add_order", **input))["form"] == {
+        **{"date": ["2030-04-12"], "at": ["09:30"], "count": ["2"], "first-name": ["A"]},
+        **{"price": ["1.25"], "is_gift": ["on"], "size": ["big"], "item": ["8"], "also[]": ["7"]},
+        **{"fixed": ["x"], "source": ["web"]},
+    }
+    assert 'size: Literal["small", "big"]' in result.stdout
+    assert result.call("add_order")["fields"].keys() == {"date", "item"}
+
+
+def test_each_button_of_a_wtforms_form_is_a_tool(app, drafted):
+    add_page(app, "/", "index", WTFORM, form=lambda: NoteForm())
+    add_receiver(app, "/save", "save")
+    result = drafted("/")
+    assert "from tests.draft.test_writes import NoteForm" in result.stdout
+    assert result.names() == ["add_note", "delete_note", "read_home_page"]
+    assert sent(result.call("add_note", text="A"))["form"] == {"text": ["A"], "save": ["Save"]}
+    assert "delete" in sent(result.call("delete_note", text="A"))["form"]
+
+
+def local_form():
+    class Local(NameForm):
+        pass
+
+    return Local()
+
+
+@pytest.mark.parametrize(
+    ("make", "code", "name"),
+    [
+        (lambda: NameForm(prefix="a"), 'form=lambda: NameForm(prefix="a-")', "a-name"),
+        (lambda: OwnedForm("someone"), "(BaseModel)", "name"),
+        (local_form, "(BaseModel)", "name"),
+    ],
+)
+def test_a_class_is_imported_only_if_that_gives_the_same_form(app, drafted, make, code, name):
+    add_page(app, "/", "index", WTFORM, form=make)
+    add_receiver(app, "/save", "add_name")
+    result = drafted("/")
+    assert code in result.stdout
+    assert sent(result.call("add_name", name="A"))["form"][name] == ["A"]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+@pytest.mark.parametrize(
+    ("rule", "form", "expected"),
+    [
+        ("/d/<int:id>", 'action="/d/{{ item.id }}"><button>', {"url": {"id": 7}}),
+        ("/d", 'action="/d?id={{ item.id }}"><button>', {"query": {"id": "7"}}),
+        (
+            "/d",
+            'action="/d"><input type=hidden name=id value="{{ item.id }}">',
+            {"form": {"id": ["7"]}},
+        ),
+        ("/d", 'action="/d"><button name=id value="{{ item.id }}">', {"form": {"id": ["7"]}}),
+    ],
+)
+def test_the_forms_of_a_lists_rows_are_one_tool(app, drafted, rule, form, expected, count):
+    items = ITEMS[-count:]
+    add_page(app, "/", "index", rows(f'<form method="post" {form}X</button></form>'), items=items)
+    add_receiver(app, rule, "delete_item")
+    result = drafted("/")
+    items[:] = ITEMS
+    assert result.names() == ["delete_item", "list_items"]
+    assert sent(result.call("delete_item", id=7)) == expected
+
+
+def test_hidden_constants_tell_the_forms_of_one_view_apart(app, drafted):
+    form = """<form method="post" action="/do"><input type="hidden" name="action" value="ACTION">
+      <input type="hidden" name="item_id" value="{{ item.id }}"><button>Go</button></form>"""
+    add_page(
+        app,
+        "/",
+        "index",
+        rows(form.replace("ACTION", "archive") + form.replace("ACTION", "delete")),
+        items=ITEMS,
+    )
+    add_receiver(app, "/do", "do")
+    result = drafted("/")
+    answer = result.call("archive_item", action="archive", item_id=8)
+    assert sent(answer)["form"] == {"action": ["archive"], "item_id": ["8"]}
+    assert result.call("archive_item", action="delete", item_id=8)["status"] == "invalid_input"
+
+
+def test_a_page_may_need_a_variable_that_its_form_lacks(app, drafted):
+    add_page(app, "/", "index", "")
+    add_page(
+        app,
+        "/rooms/<int:room_id>",
+        "room",
+        rows('<form method="post" action="/d/{{ item.id }}"></form>'),
+        items=lambda room_id: ITEMS if room_id == 1 else [],
+    )
+    add_receiver(app, "/d/<int:item_id>", "delete_item")
+    result = drafted("/rooms/1")
+    assert sent(result.call("delete_item", room_id=1, item_id=8)) == {"url": {"item_id": 8}}
+    assert result.call("delete_item", room_id=2, item_id=8)["status"] == "forbidden"
+
+
+def test_one_name_for_two_records_is_not_taken_for_one(app, drafted):
+    add_page(app, "/", "index", "")
+    add_page(
+        app,
+        "/rooms/<int:id>",
+        "room",
+        rows('<form method="post" action="/d/{{ item.id }}"></form>'),
+        items=ITEMS,
+    )
+    add_receiver(app, "/d/<int:id>", "delete_item")
+    result = drafted("/rooms/7")
+    assert sent(result.call("delete_item", id=8)) == {"url": {"id": 8}}
+    assert "delete_item opens no page first" in result.stderr
+
+
+def test_a_row_on_a_later_page_can_be_reached(app, drafted):
+    def items():
+        return [ITEMS[request.args.get("page", 1, type=int) - 1]]
+
+    add_page(
+        app,
+        "/",
+        "index",
+        rows('<form method="post" action="/d/{{ item.id }}"></form>'),
+        items=items,
+    )
+    add_receiver(app, "/d/<int:id>", "delete_item")
+    assert sent(drafted("/?page=1").call("delete_item", id=8, page=2))["url"] == {"id": 8}
+
+
+def test_the_button_that_a_template_shows_in_another_state_is_drafted_too(app, drafted):
+    state = {"is_on": False}
+    body = """{% if state.is_on %}<form method="post" action="{{ url_for('unfollow') }}"></form>
+      {% else %}<form method="post" action="{{ url_for('follow') }}"></form>{% endif %}"""
+    add_page(app, "/", "index", body, state=state)
+    for name in ("follow", "unfollow", "wipe"):
+        app.add_url_rule(f"/{name}", name, lambda: {"done": True}, methods=["POST"])
+    result = drafted("/")
+    assert result.names() == ["follow", "read_home_page", "unfollow"]
+    assert result.call("unfollow")["status"] == "forbidden"
+    state["is_on"] = True
+    assert result.call("unfollow")["status"] == "ok"
+
+
+def test_a_link_that_acts_is_a_write_and_is_never_requested(app, drafted):
+    items = list(ITEMS)
+    add_page(app, "/", "index", rows('<a href="/bin/{{ item.id }}">Throw away</a>'), items=items)
+
+    @app.get("/bin/<int:id>")
+    def remove_item(id):
+        items.remove(next(item for item in items if item["id"] == id))
+        return redirect("/")
+
+    result = drafted("/", "/bin/7")
+    assert items == ITEMS
+    assert """'Remove an item. Its link says "Throw away".'""" in result.stdout
+    assert (result.call("remove_item", id=7)["status"], items) == ("submitted", ITEMS[1:])
+
+
+def test_a_named_post_only_view_is_drafted_from_its_source(app, drafted):
+    add_page(app, "/", "index", "")
+
+    @app.post("/rate/<int:id>")
+    def set_rating(id):
+        return {"stars": int(request.form["stars"]), "why": request.form.get("why")}
+
+    @app.post("/raw")
+    def raw():
+        return request.get_json()
+
+    result = drafted("/rate/1", "/raw")
+    assert result.call("set_rating", id=1, stars=4)["data"] == {"stars": 4, "why": ""}
+    assert "POST /raw: it reads JSON that it does not declare." in result.stderr
+
+
+def test_the_same_form_on_several_pages_is_one_tool(app, drafted):
+    form = '<form method="post" action="/add"><input name="title">MORE</form>'
+    add_page(app, "/", "index", form.replace("MORE", ""))
+    add_page(app, "/new", "new", form.replace("MORE", '<input name="body">'))
+    add_receiver(app, "/add", "add_note")
+    result = drafted("/", "/new")
+    assert result.names() == ["add_note", "read_home_page"]
+    assert sent(result.call("add_note", body="B"))["form"] == {"title": [""], "body": ["B"]}
