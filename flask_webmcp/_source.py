@@ -9,6 +9,7 @@ from __future__ import annotations
 import ast
 import functools
 import inspect
+import tokenize
 from collections.abc import Callable
 from typing import Any
 
@@ -17,7 +18,8 @@ def source_of(definition: Any) -> str:
     """A function's or a class's source, or nothing if that is not at hand."""
     try:
         return inspect.getsource(definition)
-    except (OSError, TypeError):
+    # The last two come from a file that has changed since it was imported.
+    except (OSError, TypeError, SyntaxError, tokenize.TokenError):
         return ""
 
 
