@@ -28,7 +28,7 @@ from .rewording import reword
 from .sources import Templates
 from .tools import LeftOut, Tool
 from .views import View
-from .words import VERBS, nouns_in, unique, words_of
+from .words import VERBS, as_one, nouns_in, unique, words_of
 
 _MAX_SPELLINGS = 3
 
@@ -71,14 +71,14 @@ class Draft:
                 self.report.leave_out(existing, "the app has this tool already")
                 continue
             blueprint = nouns_in(words_of(tool.endpoint.rpartition(".")[0]))
+            if tool.options.get("scope") or "admin" in blueprint:
+                # Definitions are public on the pages that have them.
+                blueprint, tool.options["scope"] = ["admin"], "blueprint"
             verb, *subject = tool.name.split("_")
-            if tool.name in taken and not set(blueprint) <= set(subject):
+            if tool.name in taken and not set(as_one(blueprint)) <= set(as_one(subject)):
                 tool.name = "_".join([verb, *blueprint, *subject])
             tool.name = unique(tool.name, taken)
             taken.add(tool.name)
-            if "admin" in blueprint:
-                # Definitions are public on the pages that have them.
-                tool.options["scope"] = "blueprint"
             tools.append(tool)
         if model is not None:
             self.report.warnings += reword(self._app, model, tools)
@@ -95,6 +95,8 @@ class Draft:
             raise LeftOut("it signs in or out")
         if get and get.view.acts_on_get:
             return self._add_view(get.view)
+        if get and get.view.only_redirects:
+            raise LeftOut("its view only redirects. Name the page that it leads to")
         if get:
             with open_page(self._visitor, get, self._templates) as page:
                 if page.response.mimetype == "text/html":

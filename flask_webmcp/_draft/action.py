@@ -40,8 +40,11 @@ class Action:
 def action_of(view: View) -> Action:
     """The action of a view with no form to look at, so that its source must do."""
     require_harmless(view, has_password=any(map(PASSWORD.search, view.input_names)))
-    if view.declared_input:
+    # What a function reads of the body is for its other methods, if it has any.
+    if view.declared_input or (view.method == "DELETE" and not view.has_own_function):
         return Action(view)
+    if view.method == "GET":
+        return Action(view, query=tuple(view.values_read("args").values()))
     if view.reads_json:
         raise LeftOut("it reads JSON that it does not declare. Describe that with json=")
     fields, query = view.values_read("form"), view.values_read("args")

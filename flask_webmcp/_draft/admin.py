@@ -12,9 +12,23 @@ from .descriptions import about_field, about_tool
 from .pages import Page
 from .records import scalar_type
 from .report import Report
-from .tools import BOOL, INT, STR, TICK, AdminForm, Member, Model, Tool, page_number, record_model
+from .tools import (
+    BOOL,
+    INT,
+    STR,
+    TEXT,
+    TICK,
+    AdminForm,
+    Member,
+    Model,
+    Tool,
+    page_number,
+    record_model,
+)
 from .views import PASSWORD
 from .words import Words, as_many, class_name, words_of
+
+_SHOWS_SECRET = "its text has a column with a password or another secret"
 
 
 def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
@@ -28,23 +42,30 @@ def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
 
     def tool(view: str, verb: str, **options: Any) -> Tool:
         is_read, subject = verb in ("list", "read"), as_many(noun) if verb == "list" else noun
-        return Tool(
-            f"{blueprint}.{view}_view",
-            "GET" if is_read else "POST",
-            is_read,
-            "_".join([verb, *subject]),
-            about_tool(verb, subject, is_of_one=True),
-            options | {"scope": "blueprint"},
-        )
+        description = about_tool(verb, subject, is_of_one=True).replace(".", " in the admin area.")
+        endpoint, name = f"{blueprint}.{view}_view", "_".join([verb, *subject])
+        method, options = "GET" if is_read else "POST", options | {"scope": "blueprint"}
+        return Tool(endpoint, method, is_read, name, description, options)
 
     query = [page_number(first=0)]
     if admin.column_searchable_list:
         query.append(Member("search", STR, False, True, about_field("search")))
     listed = _rows(page, rows, noun) if has_number else None
-    content = {"returns": listed} if listed else {"text": "table.model-list"}
-    yield tool("index", "list", query=Model("AdminQuery", "AdminPaging", tuple(query)), **content)
-    if admin.can_view_details:
+    paging = Model("AdminQuery", "AdminPaging", tuple(query))
+    if listed:
+        yield tool("index", "list", query=paging, returns=listed)
+    elif any(_is_secret(name) for name, _ in admin.get_list_columns()):
+        report.leave_out(f"{blueprint}.index_view", _SHOWS_SECRET)
+    else:
+        as_text = tool("index", "list", query=paging, text="table.model-list")
+        as_text.notes.append("gives the table's text, because no rows with a numeric id were seen")
+        yield as_text
+    if admin.can_view_details and any(_is_secret(name) for name, _ in admin.get_details_columns()):
+        report.leave_out(f"{blueprint}.details_view", _SHOWS_SECRET)
+    elif admin.can_view_details:
         yield tool("details", "read", query=record, text="table")
+    if admin.column_filters or any(name != "delete" for name, _ in admin.get_actions_list()[0]):
+        report.leave_out(f"The filters and actions of {blueprint}", "they are sent by scripts")
     for verb, options in (
         ("create", {}),
         ("edit", {"query": record, "edit": True}),
@@ -59,22 +80,27 @@ def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
             yield tool(verb, verb, form=form, **options)
 
 
-def _rows(page: Page, rows: list[Any], noun: Words) -> Model | None:
-    """Flask-Admin prints the list's columns from Python. A column of objects needs the text."""
+def _rows(page: Page, rows: list[Any], noun: Words) -> Model:
+    """Flask-Admin prints the list's columns from Python, so the trace does not have them."""
     members = {"id": Member("id", INT)}
+    formatted = page.view.function.__self__.column_formatters or ()
     for name, _label in page.variables["list_columns"]:
-        if masked({name: ""})[name] == MASK or PASSWORD.search(name):
+        if _is_secret(name) or not all(hasattr(row, name) for row in rows):
             continue
-        if not all(hasattr(row, name) for row in rows):
-            return None
         values = [value for row in rows if (value := getattr(row, name)) is not None]
-        if (kind := scalar_type(values)) is None:
-            return None
-        has_formatter = name in (page.view.function.__self__.column_formatters or ())
-        members[name] = Member(name, TICK if kind == BOOL and not has_formatter else kind)
+        if any(isinstance(value, list) for value in values):
+            members[name] = Member(name, TEXT, is_list=True)
+        elif (kind := scalar_type(values)) is None:
+            members[name] = Member(name, TEXT, is_optional=True)
+        else:
+            members[name] = Member(name, TICK if kind == BOOL and name not in formatted else kind)
     row = record_model(class_name(*noun), tuple(members.values()))
     listed = Member("data", row, is_list=True, renamed="_".join(as_many(noun)))
     return Model(f"{row.name}List", f"{row.name}AdminList", (listed,))
+
+
+def _is_secret(name: str) -> bool:
+    return masked({name: ""})[name] == MASK or bool(PASSWORD.search(name))
 
 
 def _has_password(form_class: type) -> bool:

@@ -10,7 +10,7 @@ _KEYS = ("id", "key", "name", "pk", "slug")
 def about_tool(verb: str, subject: Words, *, is_of_one: bool) -> str:
     """Such as "Delete a post.", "Edit the profile." or "List posts."."""
     noun = " ".join(subject)
-    if not noun or verb in ("list", "search"):
+    if not noun or verb in ("list", "search") or subject[0] in ("to", "from"):
         article = ""
     elif is_of_one and as_one(subject) == subject:
         article = "an" if noun[0] in "aeio" else "a"
@@ -40,5 +40,9 @@ def about_field(name: str, label: str = "") -> str:
 
 def about_variables(variables: list[str], subject: Words) -> dict[str, str]:
     """``params=`` for URL variables. A plain ``id`` is that of the tool's subject."""
-    owner = "_".join(as_one(subject))
-    return {name: about_field(f"{owner}_{name}" if name in _KEYS else name) for name in variables}
+    owner, about = "_".join(as_one(subject)), {}
+    for name in variables:
+        # "pid" is the id of a post or a product.
+        key = "id" if name == f"{owner[:1]}id" else name
+        about[name] = about_field(f"{owner}_{key}" if key in _KEYS else name)
+    return about

@@ -16,9 +16,10 @@ from .inputs import fields_of, has_password, importable_class, is_filled_in, mak
 from .pages import Page
 from .reading import query_of
 from .report import Report
-from .submissions import KEY, Rivals, Submission, key_of, rivals_on
+from .submissions import Rivals, Submission, key_of, rivals_on
 from .tools import STR, FormClass, LeftOut, Member
-from .views import PLUMBING, View, views_of
+from .views import KEY, PLUMBING, View, views_of
+from .words import ACTS, words_of
 
 _TOKEN = re.compile(r"csrf|xsrf|token$", re.IGNORECASE)
 
@@ -84,7 +85,9 @@ class Forms:
             place=htmx_place(page, form.element),
         )
         if action.form_class is None and len(fields) < len(fields_of(form)):
-            if not fields:
+            words = words_of(" ".join([*rivals.variant_of(submission), *rivals.view.words]))
+            # A button such as "Empty the cart" needs none of them.
+            if not fields and ACTS.isdisjoint(words):
                 raise LeftOut("the names of its form's fields are made from records")
             action.notes.append("leaves alone the fields whose names are made from records")
 

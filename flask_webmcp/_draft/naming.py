@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from .action import Action
 from .reading import Reading
-from .words import VERBS, Words, as_many, as_one, nouns_in, words_of
+from .words import EMPTY, VERBS, Words, as_many, as_one, nouns_in, words_of
 
 #: Such a variable's name says nothing of its records.
 _ANY_LIST = ("data", "items", "pagination", "results", "rows")
@@ -28,7 +28,7 @@ def name_of_read(reading: Reading) -> tuple[str, Words]:
         noun = as_many(noun) if is_list and noun != subject else noun
         # The page "explore" lists posts, and the page "archives" lists just those.
         if not subject or (is_list and as_one(subject) == subject and noun != subject):
-            subject = [word for word in subject if word not in as_one(noun) + noun] + noun
+            subject = [word for word in subject if word not in as_one(noun) + noun][:1] + noun
     if "search" in view.words:
         return "search", subject or ["site"]
     subject = subject or [*nouns_in(words_of(view.blueprint)), "home", "page"]
@@ -41,10 +41,12 @@ def name_of_read(reading: Reading) -> tuple[str, Words]:
 
 def name_of_write(action: Action, readings: list[Reading], *, is_sole: bool) -> tuple[str, Words]:
     """:param is_sole: Whether it is its view's only write, so that the view's name is its own."""
-    verb = _verb(action)
+    verb, words = _verb(action), action.view.words
+    if is_sole and words[:1] == [verb] and words[1:2] in (["to"], ["from"]):
+        return verb, words[1 : _MAX_WORDS + 1]
     candidates = (
-        [word for word in nouns_in(words) if word != verb]
-        for words in _subjects(action, readings, verb, is_sole)
+        [word for word in nouns_in(place) if word != verb]
+        for place in _subjects(action, readings, verb, is_sole)
     )
     subject = next(filter(None, candidates), [])[:_MAX_WORDS]
     is_views_own = verb in action.view.words and subject == nouns_in(action.view.words)
@@ -62,12 +64,14 @@ def _verb(action: Action) -> str:
     view, of_variant = action.view, words_of(" ".join(action.variant))
     of_caption = words_of(action.caption)
     if verb := next((w for w in (*of_variant, *view.words, *of_caption) if w in VERBS), None):
-        return "create" if verb == "new" else verb
+        return {"new": "create", "done": "complete"}.get(verb, verb)
     if view.method in _METHOD_VERBS:
         return _METHOD_VERBS[view.method]
     if not (action.fields or view.declared_input):
         # A lone button's view is named for what it does, by a verb that we do not know.
         return next(iter(nouns_in([*of_variant, *view.words, *of_caption])), "submit")
+    if len(of_caption) > 1 and of_caption[0] not in EMPTY and action.caption.isascii():
+        return of_caption[0]  # A button's words begin with a verb, as "Place order" does.
     return "update" if action.is_filled_in or set(view.words) & set(_OF_ONESELF) else "add"
 
 
@@ -81,7 +85,8 @@ def _subjects(action: Action, readings: list[Reading], verb: str, is_sole: bool)
     keys = [*view.variables, *(key.name for key in (*action.keys, *action.query))]
     of_keys = [words_of(name)[:-1] for name in reversed(keys) if name.endswith("_id")]
     yield words_of(" ".join(action.variant))
-    if is_sole:
+    # A verb that only the button has goes with the button's own noun.
+    if is_sole and (verb in VERBS or verb in view.words):
         yield from (view.words, *of_form, view.path_words, *of_keys)
     else:
         yield from (*of_form, *of_keys, view.words, view.path_words)

@@ -35,7 +35,9 @@ def read_tool(reading: Reading, place: str | None) -> Tool:
     elif reading.content:
         options["text"] = reading.content
     if view.variables:
-        options["params"] = about_variables(view.variables, subject)
+        # A list's URL names what the list belongs to.
+        owner = subject if verb == "read" else view.path_words or subject
+        options["params"] = about_variables(view.variables, owner)
     if reading.is_fragment:
         options["follow"] = place or False
     return tool
@@ -130,9 +132,8 @@ def _form_options(action: Action, verb: str, subject: Words) -> dict[str, Any]:
         options["page"] = page.endpoint
     if action.button:
         options["button"] = action.button
-    is_edit = verb in EDITS or (action.is_filled_in and verb not in CREATES)
     # An edit would make the keys optional too.
-    if is_edit and page and action.fields and not action.keys:
+    if verb in EDITS and page and action.fields and not action.keys:
         options["edit"] = True
     return options
 

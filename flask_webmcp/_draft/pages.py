@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import re
+import traceback
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
@@ -93,23 +94,25 @@ def open_page(visitor: Visitor, target: Target, templates: Templates) -> Iterato
         try:
             response = app.full_dispatch_request()
         except Exception as error:
-            raise LeftOut(f"it raised {error!r}") from error
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            raise LeftOut(f"it raised {error!r} at {place.filename}:{place.lineno}") from error
     with closing(response):
         _require_content(response, visitor)
         yield Page(app, target, response, render, trace, templates)
 
 
 def _require_content(response: Response, visitor: Visitor) -> None:
-    advice = "Check that this user may see it"
+    advice = "Check whether this user may see it"
     if visitor.is_anonymous:
-        advice = "If it needs a user, give --user or --cookie"
+        advice = "Check whether it needs --user or --cookie"
     if location := redirect_of(response):
         here, there = urlsplit(request.url), urlsplit(urljoin(request.url, location))
         if (there.hostname, there.path.rstrip("/")) == (here.hostname, here.path.rstrip("/")):
             raise Respelt(
                 there._replace(path=there.path.removeprefix(request.script_root)).geturl()
             )
-        raise LeftOut(f"it redirects to {there.path}, which was not opened. {advice}")
+        fact = f"it redirects to {there.path}, which was not opened"
+        raise LeftOut(f"{fact}. {advice}, and whether its query is whole")
     if response.status_code in (401, 403):
         raise LeftOut(f"it is answered with {response.status}. {advice}")
     if response.status_code >= 300:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bs4 import Tag
 
@@ -11,8 +11,8 @@ from .._views.pagination import is_paginated
 from .descriptions import about_field
 from .pages import Page
 from .records import NoModel, Records
-from .tools import STR, Member, Model, page_number
-from .views import PLUMBING, View
+from .tools import INT, STR, Member, Model, page_number
+from .views import KEY, PLUMBING, View
 from .words import Words, words_of
 
 _MAIN = ("main", "[role=main]")
@@ -28,6 +28,8 @@ class Reading:
     #: The model's members, or a selector for ``text``. It is ``None`` if the reply is data.
     content: tuple[Member, ...] | str | None = None
     query: dict[str, Member] = field(default_factory=dict)
+    #: Whether the query of the named URL has a record's key.
+    has_key: bool = False
     heading: str = ""
     is_fragment: bool = False
     #: Whether the page is there for its form, as one to create or to edit something is.
@@ -37,7 +39,7 @@ class Reading:
     @property
     def is_of_one(self) -> bool:
         """Whether the URL names the record that the page is about."""
-        return self.view.names_a_record or "id" in self.query
+        return self.view.names_a_record or self.has_key
 
     @property
     def main_member(self) -> Member | None:
@@ -94,6 +96,7 @@ class Readings:
 def read_page(page: Page) -> Reading:
     view = page.view
     reading = Reading(view, query={} if view.declared_input else query_of(page))
+    reading.has_key = any(map(KEY.search, page.query))
     if view.commits_on_get:
         reading.notes.append("commits while it is read. If a person would mind, make it a write")
     if page.response.mimetype != "text/html":
@@ -126,9 +129,11 @@ def selector_of(page: Page) -> str:
 def query_of(page: Page) -> dict[str, Member]:
     """The parameters that the view reads, those that the named URL has, and the page's number."""
     query = page.view.values_read("args")
-    for name in page.query:
-        if name not in query and not PLUMBING.search(name):
-            query[name] = Member(name, STR, is_optional=True, description=about_field(name))
+    for name, value in page.query.items():
+        if not PLUMBING.search(name):
+            member = query.get(name) or Member(name, STR, False, True, about_field(name))
+            is_number = value.isdigit() and KEY.search(name)
+            query[name] = replace(member, kind=INT) if is_number else member
     has_pages = any(map(flask_sqlalchemy.is_pagination, page.variables.values()))
     has_own_number = "page" in page.view.variables or "p" in query
     if "page" in query or ((has_pages or is_paginated(page.view.function)) and not has_own_number):

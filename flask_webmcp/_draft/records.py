@@ -38,6 +38,11 @@ _SCALARS = {
     uuid.UUID: Code("UUID"),
 }
 _MAX_DEPTH = 4
+#: The fields by which a filter, such as ``map`` or ``join``, is likely to print a record.
+_LABELS = ("name", "title", "label", "username")
+
+_ONLY_TESTED = "what the template only tests or counts"
+_NOT_SHOWN = "what the page does not show as it is"
 
 
 class NoModel(Exception):
@@ -118,25 +123,33 @@ class Records:
         values, is_secret = field.values, masked({field.name: ""})[field.name] == MASK
         if field.use < Use.TESTED or is_secret or any(map(callable, values)):
             return None
-        if (kind := scalar_type(values)) is not None:
+        chains = [self._page.names_read_through(record, field.name) for record, _ in field.reads]
+        # An enum's value may be a number that means nothing to the person.
+        is_by_name = all(isinstance(v, enum.Enum) for v in values) and any(
+            "name" in (c or ()) for c in chains
+        )
+        if (kind := scalar_type(values)) is not None and not is_by_name:
             return self._scalar(field, kind)
         if field.use < Use.KEPT:
+            if field.path:
+                self._leave_out(field, _ONLY_TESTED)
             return None
         if all(map(self._is_list, values)):
             return self._list(field)
-        chains = [self._page.names_read_through(record, field.name) for record, _ in field.reads]
         is_followed = None not in chains and not any(isinstance(v, Mapping) for v in values)
         names = {name for chain in chains for name in chain or ()} if is_followed else None
         model = self._model(field, field.name, values, names)
-        return Member(field.name, model) if model else None
+        return Member(field.name, model, is_optional=model == TEXT) if model else None
 
     def _scalar(self, field: _Field, kind: Code) -> Member | None:
         # A text that was made into something else was printed, if the page has it.
         if field.use < (Use.KEPT if kind == STR else Use.PRINTED):
-            self._leave_out(field, "what the template only tests")
+            self._leave_out(field, _ONLY_TESTED)
             return None
-        if kind == STR and not self._shows_any(field.values):
-            self._leave_out(field, "what the page does not show as it is")
+        is_cut = all(read.use_of_whole < read.use for _, read in field.reads)
+        shows = self._shows_whole if is_cut else self._shows_any
+        if kind == STR and not shows(field.values):
+            self._leave_out(field, _NOT_SHOWN)
             return None
         # A query may give a whole number for one row, and a fraction for the next.
         is_open = kind == INT and not (field.name.endswith("id") or _is_object(field.reads[0][0]))
@@ -176,18 +189,35 @@ class Records:
             inner = _Field(key, reads[key], (*field.path, field.name), (*field.outer, *records))
             if member := self._member(inner):
                 is_in_all = all(_has(record, key) for record in records)
-                members.append(replace(member, is_optional=not is_in_all))
+                members.append(replace(member, is_optional=member.is_optional or not is_in_all))
+        is_printed = field.use == Use.PRINTED or any(map(self._reads.was_passed_on, records))
+        if not members and is_printed:
+            members = self._label_of(records)
         if members:
             own_name = type(records[0]).__name__ if _is_object(records[0]) else name
             return record_model(class_name(own_name), tuple(members))
-        if not any(map(self._reads.was_passed_on, records)):
-            return None
-        if any(str(record).casefold() in self._page.text for record in records):
+        if is_printed and self._shows_whole(list(map(str, records))):
             return TEXT
-        if not field.path:
+        if is_printed and not field.path:
             raise NoModel(f"Python code writes {field} into the page")
-        self._leave_out(field, "what the page does not show as it is")
+        self._leave_out(field, _NOT_SHOWN)
         return None
+
+    def _label_of(self, records: list[Any]) -> list[Member]:
+        """A filter reads fields out of the trace's sight, so the page's text has to tell."""
+        for name in _LABELS:
+            values = [
+                one.get(name) if isinstance(one, Mapping) else getattr(one, name, None)
+                for one in records
+            ]
+            is_own_text = any(str(one) == value for one, value in zip(records, values, strict=True))
+            if (
+                all(type(value) is str for value in values)
+                and not is_own_text
+                and self._shows_whole(values)
+            ):
+                return [Member(name, STR)]
+        return []
 
     def _is_list(self, value: Any) -> bool:
         if isinstance(value, Mapping) or _is_row(value):
@@ -208,6 +238,9 @@ class Records:
         return (
             is_unpacked or (self._reads.was_used(record, Use.LOOPED) and not keys) or not has_names
         )
+
+    def _shows_whole(self, texts: list[Any]) -> bool:
+        return any(text.casefold() in self._page.text for text in texts if text)
 
     def _shows_any(self, texts: list[str]) -> bool:
         """A template may pass an address to a function, and print only the avatar that it makes."""

@@ -50,6 +50,8 @@ class Report:
     def _is_unmentioned(self, view: View) -> bool:
         if view.signs_in_or_out or {str(view), view.rule.rule} & self._left_out.keys():
             return False
+        if view.method == "GET" and view.only_redirects and not view.acts_on_get:
+            return False
         if flask_admin.is_model_view(view.function):
             is_named = any(page.blueprint == view.blueprint for page in self._pages)
             return flask_admin.is_list_view(view.function) and not is_named

@@ -15,9 +15,8 @@ from .formatting import string
 from .inputs import fields_of
 from .pages import Page, Target
 from .tools import INT, STR, Code, Member
-from .views import PLUMBING
+from .views import KEY, PLUMBING
 
-KEY = re.compile(r"(^|[_-])(id|pk|key|slug|index|name)$|[a-z]I[dD]$")
 #: Beside a button that saves, these save nothing, or save the same and only lead elsewhere.
 _SIDE_BUTTON = re.compile(
     r"^(back|cancel|preview)$|(\band\b|&).*\b(another|continue|new|next|stay)\b", re.IGNORECASE

@@ -21,6 +21,8 @@ from .descriptions import about_field
 from .tools import BOOL, FLOAT, INT, STR, Member
 from .words import ACTS, EDITS, EMPTY, VERBS, Words, nouns_in, words_of
 
+#: The names of values that say which record is meant.
+KEY = re.compile(r"(^|[_-])(id|pk|key|slug|index|name)$|[a-z]I[dD]$")
 PASSWORD = re.compile(r"pass(word|wd|phrase)|(^|[_-])(pwd?|pass)\d?$", re.IGNORECASE)
 #: The fields that carry a token or the way back, and so nothing that a person decides.
 PLUMBING = re.compile(r"csrf|xsrf|token$|^(next|url|_method|(re(direct|turn))(_?(to|url))?)$", re.I)
@@ -34,7 +36,7 @@ _CHANGES_USER = re.compile(
         | \[['"](user(_?id|name)?|uid|logged_in)['"]\]\s*=[^=])""",
     re.VERBOSE,
 )
-_WRITING = {"commit", "delete", "remove", "pop", "save", "unlink"}
+_WRITING = {"append", "commit", "delete", "execute", "flash", "pop", "remove", "save", "unlink"}
 _ANSWERING = re.compile(r"render|template|jsonify|^send_")
 _TYPES = {"int": INT, "float": FLOAT, "bool": BOOL}
 
@@ -119,10 +121,20 @@ class View:
         if self.method != "GET" or self._is_also_a_page:
             return False
         writes = not self._names.isdisjoint(_WRITING)
-        if writes and not ACTS.isdisjoint(self.words):
-            return True
-        only_redirects = "redirect" in self._names and not self._answers
-        return only_redirects and (writes or not VERBS.isdisjoint(self.words))
+        if not self.only_redirects:
+            return writes and not ACTS.isdisjoint(self.words)
+        # A helper may do the writing, of which the view's own code then shows nothing.
+        return writes or bool(self.variables) or not VERBS.isdisjoint(self.words)
+
+    @cached_property
+    def only_redirects(self) -> bool:
+        """Whether it never gives a page, so that there is no point in requesting it."""
+        statement = statement_of(self._handler)
+        nodes = ast.walk(statement) if statement else ()
+        results = [node.value for node in nodes if isinstance(node, ast.Return)]
+        answers = [result for result in results if not _is_refusal(result)]
+        calls = (ast.unparse(one.func) if isinstance(one, ast.Call) else "" for one in answers)
+        return bool(answers) and all("redirect" in call.lower() for call in calls)
 
     @property
     def commits_on_get(self) -> bool:
@@ -151,6 +163,8 @@ class View:
     @property
     def _is_also_a_page(self) -> bool:
         """Whether this is the GET of a view that tells its GET from its POST."""
+        if self.only_redirects:
+            return False
         tells_apart = not self._names.isdisjoint({"method", "validate_on_submit", "is_submitted"})
         return self.method == "GET" and len(self.methods) > 1 and (tells_apart or self._answers)
 
@@ -187,6 +201,14 @@ def is_apps_own(app: Flask, rule: Rule) -> bool:
     endpoint = str(rule.endpoint)
     is_ours, is_static = endpoint.startswith("webmcp."), endpoint.rpartition(".")[2] == "static"
     return endpoint in app.view_functions and not (is_ours or is_static)
+
+
+def _is_refusal(result: ast.expr | None) -> bool:
+    """Such as ``abort(404)``, or ``"Not found", 404``."""
+    if isinstance(result, ast.Call):
+        return ast.unparse(result.func).endswith("abort")
+    code = result.elts[-1] if isinstance(result, ast.Tuple) and result.elts else None
+    return isinstance(code, ast.Constant) and isinstance(code.value, int) and code.value >= 400
 
 
 def _reads(statement: ast.AST, holder: str) -> Iterator[Member]:

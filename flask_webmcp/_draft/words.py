@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable
 ACTS = frozenset(
     {"approve", "archive", "cancel", "clear", "close", "complete", "delete", "destroy", "dislike"}
     | {"done", "finish", "follow", "like", "mark", "pin", "publish", "reject", "remove", "reopen"}
-    | {"reset", "restore", "star", "subscribe", "toggle", "uncomplete", "undo", "unfollow"}
+    | {"empty", "reset", "restore", "star", "subscribe", "toggle", "uncomplete", "undo", "unfollow"}
     | {"unlike", "unpin", "unpublish", "unstar", "unsubscribe", "upvote", "vote"}
 )
 CREATES = frozenset({"add", "create", "new", "upload", "write"})
@@ -20,7 +20,7 @@ VERBS = ACTS | CREATES | EDITS | {"assign", "export", "import", "invite", "move"
 #: These say nothing of what a tool is about.
 EMPTY = frozenset(
     {"a", "all", "an", "api", "by", "detail", "details", "display", "form", "get", "go", "handler"}
-    | {"home", "index", "list", "main", "my", "ok", "one", "page", "read", "route", "routes"}
+    | {"home", "id", "index", "list", "main", "my", "ok", "one", "page", "read", "route", "routes"}
     | {"save", "search", "show", "submit", "the", "this", "to", "view", "views", "your", "yes"}
 )
 _NOT_PLURAL = re.compile(r"(ss|us|is|news|series|settings|stats|tics)$")
@@ -36,7 +36,7 @@ def words_of(text: str) -> Words:
 
 def nouns_in(words: Iterable[str]) -> Words:
     """The words that say what a tool is about."""
-    return [word for word in words if word not in EMPTY and word not in VERBS]
+    return [word for word in words if len(word) > 1 and word not in EMPTY and word not in VERBS]
 
 
 def singular(word: str) -> str:

@@ -40,6 +40,8 @@ class GuardedRequest(ViewCall):
         self.options = view.options
         self.flash_patterns = view.options.flashes
         self.form_class = view.wtforms.form_class if view.wtforms else None
+        # A model of a form has the names of the HTML, prefix and all.
+        self.dotted_fields = view.wtforms is not None or view.body is None or view.body.is_json
 
     def run_guards(self, url_values: Json) -> Response | None:
         """Pass the gate behind the decorators. Give their reply, unless it is the gate's."""

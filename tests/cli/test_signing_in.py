@@ -74,7 +74,9 @@ def test_a_cookie_serves_any_app(app, run, options, server):
     )(lambda: None)
     assert "edit " in run("list", *options).output
     assert "/ has 1 tool" in run("check", *options).output
-    assert run("list", "--cookie", "role=reader").output == "This app has no tools for this user.\n"
+    result = run("list", "--cookie", "role=reader")
+    assert result.stdout == "This app has no tools for this user.\n"
+    assert "set 'WEBMCP_USER'" in result.stderr
 
 
 @pytest.mark.parametrize("command", ["check", "list", "draft"])

@@ -47,7 +47,7 @@ def test_only_printed_fields_are_in_the_model(app, drafted):
     result = drafted("/")
     first = result.call("list_notes")["data"]["notes"][0]
     assert first == {"text": "Buy lemons", "author": {"name": "Quill"}}
-    assert "only tests: notes.id, notes.is_flagged." in result.stderr
+    assert "only tests or counts: notes.id, notes.is_flagged." in result.stderr
     assert "does not show as it is: notes.author.email." in result.stderr
 
 
@@ -181,3 +181,30 @@ def test_json_needs_no_model_and_a_docstring_describes_it(app, drafted):
     result = drafted("/stock/1")
     assert "description=" not in result.stdout
     assert result.call("read_stock", code=7)["data"] == {"code": "7"}
+
+
+def test_a_missing_object_is_not_the_text_none_and_an_enum_is_as_printed(app, drafted):
+    notes = [{"by": Person("Quill"), "mood": Mood.CALM}, {"by": None, "mood": Mood.CALM}]
+    add_page(app, "/", "index", rows("{{ note.by or '' }} {{ note.mood.name }}"), notes=notes)
+    first, second = drafted("/").call("list_notes")["data"]["notes"]
+    assert (first, second.get("by")) == ({"by": "Quill", "mood": {"name": "CALM"}}, None)
+
+
+def test_what_filters_print_is_given_or_reported(app, drafted):
+    notes = [{"id": 1, "tags": [{"name": "tea"}], "fans": NOTES, "body": "Long words " * 20}]
+    body = """{{ note.id }} {{ note.tags|map(attribute="name")|join }} {{ note.fans|length }}
+      {{ note.body|truncate(20) }}"""
+    add_page(app, "/", "index", rows(body), notes=notes)
+    result = drafted("/")
+    assert result.call("list_notes")["data"] == {"notes": [{"id": 1, "tags": [{"name": "tea"}]}]}
+    assert "only tests or counts: notes.fans." in result.stderr
+    assert "does not show as it is: notes.body." in result.stderr
+
+
+def test_a_record_that_the_query_names_is_read_by_its_number(app, drafted):
+    def note():
+        return NOTES[int(request.args["noteId"]) - 1]
+
+    add_page(app, "/", "show", "{{ note.text }}", note=note)
+    answer = drafted("/?noteId=1").call("read_note", "/?noteId=1", noteId=2)
+    assert answer["data"] == {"note": {"text": "Mend the gate"}}

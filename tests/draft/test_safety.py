@@ -29,7 +29,7 @@ def test_only_the_named_pages_are_requested_and_only_with_get(app, drafted):
     result = drafted("/", "/away", "/logout", "/save", "/missing")
     assert requests == ["GET /", "GET /away"]
     for line in (
-        "/away: it redirects to /other, which was not opened. If it needs a user, give --user",
+        "/away: it redirects to /other, which was not opened. Check whether it needs --user",
         "/logout: it signs in or out.",
         "/missing: the app has no such URL.",
         "Other pages that you can name:\n  /more/<int:id>\n",
@@ -112,3 +112,19 @@ def test_a_pages_words_stay_text(app, drafted, words):
 def test_any_text_is_written_as_itself(text):
     (keyword,) = ast.parse(call("f", [("a=", text)], 0)).body[0].value.keywords
     assert keyword.value.value == text
+
+
+@pytest.mark.parametrize(("rule", "path"), [("/wish/<int:id>", "/wish/1"), ("/wish", "/wish")])
+def test_a_view_that_only_redirects_is_not_requested_though_it_is_named(app, drafted, rule, path):
+    ran = []
+    helper = ran.append
+
+    @app.get(rule)
+    def wish(id=0):
+        if id > 9:
+            return "No such thing.", 404
+        helper(id)
+        return redirect("/")
+
+    result = drafted(path)
+    assert (ran, 'write("wish"' in result.stdout or "only redirects" in result.stderr) == ([], True)

@@ -5,6 +5,7 @@ from wtforms import StringField, SubmitField
 from wtforms.validators import DataRequired
 
 from tests.draft.support import add_page, add_receiver
+from tests.support import html
 
 ITEMS = [{"id": 7, "name": "Lamp"}, {"id": 8, "name": "Rug"}]
 WTFORM = '<form method="post" action="/save">{% for f in form %}{{ f() }}{% endfor %}</form>'
@@ -233,3 +234,64 @@ def test_the_same_form_on_several_pages_is_one_tool(app, drafted):
     result = drafted("/", "/new")
     assert result.names() == ["add_note", "read_home_page"]
     assert sent(result.call("add_note", body="B"))["form"] == {"title": [""], "body": ["B"]}
+
+
+def test_a_delete_does_not_take_the_fields_of_its_views_put(app, drafted):
+    add_page(app, "/", "index", '<button hx-delete="/tasks/1">Delete</button>')
+
+    @app.route("/tasks/<int:id>", methods=["PUT", "DELETE"])
+    def task(id):
+        return {"title": request.form["title"] if request.method == "PUT" else None}
+
+    assert drafted("/").call("delete_task", id=1)["data"] == {"title": None}
+
+
+def test_an_htmx_form_is_found_although_its_page_answers_htmx_with_a_fragment(app, drafted):
+    @app.route("/", methods=["GET", "POST"])
+    def notes():
+        if "HX-Request" in request.headers:
+            return {"sent": request.form.get("text")}
+        return html('<form hx-post="/"><input name="text"></form>')
+
+    assert drafted("/").call("add_note", text="A")["data"] == {"sent": "A"}
+
+
+def test_a_button_that_needs_no_field_survives_those_named_by_records(app, drafted):
+    body = """<form method="post" action="/cart">
+      {% for item in items %}<input name="count_{{ item.id }}" value="1">{% endfor %}
+      <button name="update">Update</button><button name="empty">Empty</button></form>"""
+    add_page(app, "/", "index", body, items=ITEMS)
+    add_receiver(app, "/cart", "cart")
+    result = drafted("/")
+    assert "empty" in sent(result.call("empty_cart"))["form"]
+    assert "POST /cart: the names of its form's fields are made from records." in result.stderr
+
+
+def test_errors_name_a_prefixed_field_as_the_tool_does(app, drafted):
+    @app.route("/", methods=["GET", "POST"])
+    def edit_name():
+        form = OwnedForm("someone", prefix="p")
+        if form.validate_on_submit():
+            form.name.errors.append("Taken.")
+        return html(
+            "<form method=post>{% for f in form %}{{ f }}{{ f.errors }}{% endfor %}", form=form
+        )
+
+    assert drafted("/").call("edit_name", **{"p-name": "A"})["fields"] == {"p-name": "Taken."}
+
+
+@pytest.mark.parametrize(
+    ("endpoint", "rule", "caption", "name"),
+    [
+        ("addToCart", "/go", "Go", "add_to_cart"),
+        ("checkout", "/checkout", "Place order", "place_order"),
+        ("new", "/movies/new", "Save", "create_movie"),
+        ("entries", "/go", "Submit", "add_entry"),
+        ("update", "/stories/update", "更新", "update_story"),
+    ],
+)
+def test_names(app, drafted, endpoint, rule, caption, name):
+    form = f'<form method="post" action="{rule}"><input name="a"><button>{caption}</button></form>'
+    add_page(app, "/", "index", form)
+    add_receiver(app, rule, endpoint)
+    assert name in drafted("/").names()

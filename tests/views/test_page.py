@@ -771,3 +771,11 @@ def test_a_functions_dialog_does_too(app, client):
 def test_mistakes(offer, options, message):
     with pytest.raises(ValueError, match=message):
         offer(lambda: "", effect="write", **options)
+
+
+def test_a_page_with_a_variable_of_its_own_does_not_guard_confirm(app):
+    app.add_url_rule("/rooms/<int:room>", "room", lambda room: "")
+    app.add_url_rule("/items/<int:id>", "drop", login_required(lambda id: ""), methods=["POST"])
+    options = {"effect": "consequential", "description": "Drop.", "confirm": lambda id: "Sure?"}
+    with pytest.raises(TypeError, match="before the view's guards"):
+        expose_endpoint(app, "drop", page="room", **options)
