@@ -1,7 +1,7 @@
 """Draft the tools of an existing app from the pages that its developer names.
 
-``pages`` opens each one. ``reading`` and ``records`` see what it shows, and ``forms`` and ``links``
-what a person can do there. ``offers`` makes tools of those, and ``module`` writes them as code.
+``opening`` opens each one. ``reading`` and ``records`` see what it shows, and ``forms`` and
+``links`` what a person can do there. ``offers`` makes tools of those, and ``module`` writes them.
 """
 
 from __future__ import annotations
@@ -21,7 +21,8 @@ from .forms import Forms
 from .links import fragment_places, link_actions
 from .module import write_module
 from .offers import read_tool, write_tools
-from .pages import Page, Respelt, open_page, target_of
+from .opening import Respelt, open_page
+from .pages import Page, target_of
 from .reading import Readings, read_page, selector_of
 from .report import Report
 from .rewording import reword

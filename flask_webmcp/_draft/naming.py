@@ -20,6 +20,8 @@ def name_of_read(reading: Reading) -> tuple[str, Words]:
     subject = nouns_in(view.words)
     if main is None:
         subject = subject or view.path_words or nouns_in(words_of(reading.heading))[:_MAX_WORDS]
+        # In a page's name, a word such as "archive" or "update" is a noun.
+        subject = subject or [word for word in view.words if word in VERBS]
         is_list = "list" in view.words or (not reading.is_of_one and as_one(subject) != subject)
     else:
         is_list = main.is_list

@@ -1,24 +1,20 @@
-"""Open one page that the developer has named, and keep its request alive while it is looked at."""
+"""An open page: what its template did, where its URLs lead, and which words are its own."""
 
 from __future__ import annotations
 
 import html
 import re
-import traceback
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple
 from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
-from flask import Flask, Response, before_render_template, request, template_rendered
+from flask import Flask, Response, request
 from markupsafe import Markup
 from werkzeug.exceptions import HTTPException
-from werkzeug.local import LocalProxy
 from werkzeug.routing import RequestRedirect
 
-from .._calls.errors import redirect_of
 from .._html.controls import attribute
 from .._html.outline import full_outline, to_soup
 from .._html.parse import parse_forms, source_of
@@ -28,12 +24,10 @@ from .._integrations.jinja_reads import Use
 from .._page.manifest import manifests_in
 from .._protocol import PREFIX, Json
 from .._source import source_of as python_source_of
-from .._views.readers import html_of, is_for_reading
+from .._views.readers import html_of
 from .._views.reads import Reads
 from .._views.wording import Wording
-from ..testing._visitor import Visitor
 from .sources import Templates
-from .tools import LeftOut
 from .views import View, is_apps_own
 
 _MAX_PHRASE = 60
@@ -45,13 +39,6 @@ class Target(NamedTuple):
     view: View
     url_values: Json
     query: dict[str, str]
-
-
-class Respelt(Exception):
-    """The app redirects to another spelling of the same URL, such as one with a final slash."""
-
-    def __init__(self, url: str) -> None:
-        self.url = url
 
 
 def target_of(app: Flask, url: str, method: str) -> Target | None:
@@ -71,57 +58,7 @@ def target_of(app: Flask, url: str, method: str) -> Target | None:
     return Target(View(app, rule, method), dict(values), dict(parse_qsl(parts.query, True)))
 
 
-@contextmanager
-def open_page(visitor: Visitor, target: Target, templates: Templates) -> Iterator[Page]:
-    """Run the current request, or raise if it gives nothing to read."""
-    app = visitor.app
-    jinja.allow_tracing(app)
-    trace, render = jinja.start_trace(), _Render()
-
-    def before(sender: Flask, context: Json, **others: Any) -> None:
-        for name, value in context.items():
-            if hasattr(type(value), "__next__") and type(value) is not LocalProxy:
-                context[name] = list(value)
-        render.starts[id(context)] = len(trace.reads)
-
-    def after(sender: Flask, context: Json, **others: Any) -> None:
-        render.variables, render.reads = context, trace.reads[render.starts[id(context)] :]
-
-    with (
-        before_render_template.connected_to(before, app),
-        template_rendered.connected_to(after, app),
-    ):
-        try:
-            response = app.full_dispatch_request()
-        except Exception as error:
-            place = traceback.extract_tb(error.__traceback__)[-1]
-            raise LeftOut(f"it raised {error!r} at {place.filename}:{place.lineno}") from error
-    with closing(response):
-        _require_content(response, visitor)
-        yield Page(app, target, response, render, trace, templates)
-
-
-def _require_content(response: Response, visitor: Visitor) -> None:
-    advice = "Check whether this user may see it"
-    if visitor.is_anonymous:
-        advice = "Check whether it needs --user or --cookie"
-    if location := redirect_of(response):
-        here, there = urlsplit(request.url), urlsplit(urljoin(request.url, location))
-        if (there.hostname, there.path.rstrip("/")) == (here.hostname, here.path.rstrip("/")):
-            raise Respelt(
-                there._replace(path=there.path.removeprefix(request.script_root)).geturl()
-            )
-        fact = f"it redirects to {there.path}, which was not opened"
-        raise LeftOut(f"{fact}. {advice}, and whether its query is whole")
-    if response.status_code in (401, 403):
-        raise LeftOut(f"it is answered with {response.status}. {advice}")
-    if response.status_code >= 300:
-        raise LeftOut(f"it is answered with {response.status}")
-    if not is_for_reading(response):
-        raise LeftOut(f"an agent cannot read {response.mimetype}")
-
-
-class _Render:
+class Render:
     """The template that was rendered last. An earlier one may have been an email."""
 
     def __init__(self) -> None:
@@ -136,7 +73,7 @@ class Page:
         app: Flask,
         target: Target,
         response: Response,
-        render: _Render,
+        render: Render,
         trace: jinja.Trace,
         templates: Templates,
     ) -> None:
@@ -178,10 +115,8 @@ class Page:
 
     def target(self, url: str, method: str) -> Target | None:
         """Where a URL on this page leads."""
-        base = self.soup.find("base", href=True)
         with suppress(ValueError):
-            base_url = urljoin(request.url, attribute(base, "href")) if base else request.url
-            absolute = urljoin(base_url, url.strip()) if url.strip() else request.url
+            absolute = urljoin(self._base_url, url.strip()) if url.strip() else request.url
             return target_of(self.app, absolute, method)
         return None
 
@@ -218,9 +153,14 @@ class Page:
         return self._chains.get((id(behind_proxy(record)), name), set())
 
     @cached_property
+    def _base_url(self) -> str:
+        base = self.soup.find("base", href=True)
+        return urljoin(request.url, attribute(base, "href")) if base else request.url
+
+    @cached_property
     def _chains(self) -> dict[tuple[int, Any], set[Any] | None]:
         chains: dict[tuple[int, Any], set[Any] | None] = {}
-        for read, following in pairwise(self._trace.reads):
+        for read, following in pairwise(r for r in self._trace.reads if type(r.name) is str):
             key = id(behind_proxy(read.record)), read.name
             names = chains.setdefault(key, set())
             if following.record is read.value and names is not None:

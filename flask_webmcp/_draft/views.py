@@ -25,7 +25,7 @@ from .words import ACTS, EDITS, EMPTY, VERBS, Words, nouns_in, words_of
 KEY = re.compile(r"(^|[_-])(id|pk|key|slug|index|name)$|[a-z]I[dD]$")
 PASSWORD = re.compile(r"pass(word|wd|phrase)|(^|[_-])(pwd?|pass)\d?$", re.IGNORECASE)
 #: The fields that carry a token or the way back, and so nothing that a person decides.
-PLUMBING = re.compile(r"csrf|xsrf|token$|^(next|url|_method|(re(direct|turn))(_?(to|url))?)$", re.I)
+PLUMBING = re.compile(r"csrf|xsrf|token$|^(next|_method|(re(direct|turn))(_?(to|url))?)$", re.I)
 
 _SIGNING = re.compile(
     r"(^|[/._-])(log|sign)[_-]?(in|on|out|off)([_-](post|submit|user|view|page))?/?$", re.IGNORECASE
@@ -36,8 +36,11 @@ _CHANGES_USER = re.compile(
         | \[['"](user(_?id|name)?|uid|logged_in)['"]\]\s*=[^=])""",
     re.VERBOSE,
 )
-_WRITING = {"append", "commit", "delete", "execute", "flash", "pop", "remove", "save", "unlink"}
+_WRITING = {"commit", "delete", "remove", "unlink"}
+#: A page may use these to read, but a view that only redirects has nothing to read for.
+_MAYBE_WRITING = {"append", "execute", "flash", "pop", "save"}
 _ANSWERING = re.compile(r"render|template|jsonify|^send_")
+_READS_INPUT = re.compile(r"request\.(args|form|files|values)|\.data\b|populate_obj")
 _TYPES = {"int": INT, "float": FLOAT, "bool": BOOL}
 
 
@@ -123,6 +126,7 @@ class View:
         writes = not self._names.isdisjoint(_WRITING)
         if not self.only_redirects:
             return writes and not ACTS.isdisjoint(self.words)
+        writes |= not self._names.isdisjoint(_MAYBE_WRITING)
         # A helper may do the writing, of which the view's own code then shows nothing.
         return writes or bool(self.variables) or not VERBS.isdisjoint(self.words)
 
@@ -151,10 +155,7 @@ class View:
 
     @property
     def reads_input(self) -> bool:
-        return (
-            bool(re.search(r"request\.(args|form|files|values)|\.data\b|populate_obj", self.source))
-            or self.reads_json
-        )
+        return self.reads_json or bool(_READS_INPUT.search(self.source))
 
     @property
     def _answers(self) -> bool:

@@ -1,13 +1,16 @@
 import datetime
 import decimal
 import enum
+import sqlite3
 from collections import namedtuple
+from contextlib import closing
 from dataclasses import dataclass, field
 
 import pytest
 from flask import render_template_string, request
 
 from tests.draft.support import add_page
+from tests.support import html
 
 
 class Mood(enum.Enum):
@@ -208,3 +211,13 @@ def test_a_record_that_the_query_names_is_read_by_its_number(app, drafted):
     add_page(app, "/", "show", "{{ note.text }}", note=note)
     answer = drafted("/?noteId=1").call("read_note", "/?noteId=1", noteId=2)
     assert answer["data"] == {"note": {"text": "Mend the gate"}}
+
+
+def test_a_page_is_not_taken_for_a_write_by_its_name(app, drafted):
+    @app.get("/")
+    def archive():
+        with closing(sqlite3.connect(":memory:")) as connection:
+            (count,) = connection.execute("SELECT 3").fetchone()
+        return html("{{ count }} old notes", count=count)
+
+    assert drafted("/").call("read_archive")["data"] == "3 old notes"
