@@ -6,6 +6,7 @@ import pytest
 from flask_webmcp._evals import OpenPage, require_expected_tools
 from flask_webmcp._evals.cases import read_cases
 from flask_webmcp._evals.expectation import calls_in, matches
+from flask_webmcp.testing._visitor import Visitor
 from sample_app import create_app
 from tests.model.endpoint import recorded
 from tests.servers import ROOT
@@ -21,7 +22,7 @@ def app(tmp_path):
 @pytest.mark.parametrize("name", ["tuning", "held_out"])
 def test_the_cases_suit_the_tools_and_cannot_be_passed_by_copying_examples(app, name):
     cases = read_cases((ROOT / f"sample_app/evals/{name}.json").read_bytes())
-    page = OpenPage(app, "/", TODAY)
+    page = OpenPage(Visitor(app), "/", TODAY)
     require_expected_tools(cases, page)
 
     copied = [
