@@ -7,10 +7,9 @@ from typing import Any
 
 from .._integrations import flask_admin, wtforms
 from .._integrations.wtforms_fields import declarations
-from .._schema import MASK, masked
 from .descriptions import about_field, about_tool
 from .pages import Page
-from .records import scalar_type
+from .records import is_secret, scalar_type
 from .report import Report
 from .tools import (
     BOOL,
@@ -54,13 +53,13 @@ def admin_tools(page: Page, report: Report) -> Iterator[Tool]:
     paging = Model("AdminQuery", "AdminPaging", tuple(query))
     if listed:
         yield tool("index", "list", query=paging, returns=listed)
-    elif any(_is_secret(name) for name, _ in admin.get_list_columns()):
+    elif any(is_secret(name) for name, _ in admin.get_list_columns()):
         report.leave_out(f"{blueprint}.index_view", _SHOWS_SECRET)
     else:
         as_text = tool("index", "list", query=paging, text="table.model-list")
         as_text.notes.append("gives the table's text, because no rows with a numeric id were seen")
         yield as_text
-    if admin.can_view_details and any(_is_secret(name) for name, _ in admin.get_details_columns()):
+    if admin.can_view_details and any(is_secret(name) for name, _ in admin.get_details_columns()):
         report.leave_out(f"{blueprint}.details_view", _SHOWS_SECRET)
     elif admin.can_view_details:
         yield tool("details", "read", query=record, text="table")
@@ -85,7 +84,7 @@ def _rows(page: Page, rows: list[Any], noun: Words) -> Model:
     members = {"id": Member("id", INT)}
     formatted = page.view.function.__self__.column_formatters or ()
     for name, _label in page.variables["list_columns"]:
-        if _is_secret(name) or not all(hasattr(row, name) for row in rows):
+        if is_secret(name) or not all(hasattr(row, name) for row in rows):
             continue
         values = [value for row in rows if (value := getattr(row, name)) is not None]
         if any(isinstance(value, list) for value in values):
@@ -97,10 +96,6 @@ def _rows(page: Page, rows: list[Any], noun: Words) -> Model:
     row = record_model(class_name(*noun), tuple(members.values()))
     listed = Member("data", row, is_list=True, renamed="_".join(as_many(noun)))
     return Model(f"{row.name}List", f"{row.name}AdminList", (listed,))
-
-
-def _is_secret(name: str) -> bool:
-    return masked({name: ""})[name] == MASK or bool(PASSWORD.search(name))
 
 
 def _has_password(form_class: type) -> bool:

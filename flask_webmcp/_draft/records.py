@@ -21,6 +21,7 @@ from .._schema import MASK, masked
 from .._views.reads import FieldRead
 from .pages import Page
 from .tools import BOOL, FLOAT, INT, STR, TEXT, Code, Member, Model, record_model
+from .views import PASSWORD
 from .words import class_name, singular
 
 #: Subclasses come before their bases.
@@ -47,6 +48,10 @@ _NOT_SHOWN = "what the page does not show as it is"
 
 class NoModel(Exception):
     """The page shows something that no model describes, so its text is the better answer."""
+
+
+def is_secret(name: str) -> bool:
+    return masked({name: ""})[name] == MASK or bool(PASSWORD.search(name))
 
 
 def scalar_type(values: list[Any]) -> Code | None:
@@ -120,8 +125,8 @@ class Records:
         return True
 
     def _member(self, field: _Field) -> Member | None:
-        values, is_secret = field.values, masked({field.name: ""})[field.name] == MASK
-        if field.use < Use.TESTED or is_secret or any(map(callable, values)):
+        values = field.values
+        if field.use < Use.TESTED or is_secret(field.name) or any(map(callable, values)):
             return None
         chains = [self._page.names_read_through(record, field.name) for record, _ in field.reads]
         # An enum's value may be a number that means nothing to the person.

@@ -16,6 +16,7 @@ from .inputs import fields_of
 from .pages import Page, Target
 from .tools import INT, STR, Code, Member
 from .views import KEY, PLUMBING
+from .words import as_one, words_of
 
 #: Beside a button that saves, these save nothing, or save the same and only lead elsewhere.
 _SIDE_BUTTON = re.compile(
@@ -83,14 +84,26 @@ class Rivals:
     def keys_in(self, stated: dict[str, str]) -> Iterator[Member]:
         """Of the values that a form states, those by which a call chooses it."""
         page = self._page
-        of_page = {str(value) for value in (page.url_values | page.query).values()}
         for name, value in stated.items():
             if PLUMBING.search(name) or not page.has_name(name):
                 continue
             # A list may have only one row for now.
-            is_of_row = KEY.search(name) and value not in of_page and not page.states(value)
+            is_of_row = KEY.search(name) and not (
+                page.states(value) or self._is_of_page(name, value)
+            )
             if name in self.varying or is_of_row:
                 yield key_of(page, name, value)
+
+    def _is_of_page(self, name: str, value: str) -> bool:
+        """Whether a key is that of the page's own record. Room 1 may well hold only item 1."""
+        page = self._page
+        of_page = page.url_values | page.query
+        if value not in map(str, of_page.values()):
+            return False
+        if owner := words_of(name)[:-1]:
+            return name in of_page or owner == as_one(page.view.path_words)
+        # A plain "id" beside fields is that of the record to which they belong.
+        return all(fields_of(each.form) for each in self.submissions)
 
 
 def rivals_on(page: Page) -> list[Rivals]:

@@ -128,3 +128,9 @@ def test_a_view_that_only_redirects_is_not_requested_though_it_is_named(app, dra
 
     result = drafted(path)
     assert (ran, 'write("wish"' in result.stdout or "only redirects" in result.stderr) == ([], True)
+
+
+def test_no_model_has_a_passwords_field_though_the_page_prints_it(app, drafted):
+    user = {"name": "Quill", "password_hash": "scrypt:hash"}
+    add_page(app, "/", "index", "{{ user.name }} {{ user.password_hash }}", user=user)
+    assert drafted("/").call("read_user")["data"] == {"user": {"name": "Quill"}}

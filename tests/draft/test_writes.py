@@ -295,3 +295,30 @@ def test_names(app, drafted, endpoint, rule, caption, name):
     add_page(app, "/", "index", form)
     add_receiver(app, rule, endpoint)
     assert name in drafted("/").names()
+
+
+def hidden_key(name, more=""):
+    key = f'<input type="hidden" name="{name}" value="{{{{ item.id }}}}">'
+    return rows(f'<form method="post" action="/d">{key}{more}</form>')
+
+
+@pytest.mark.parametrize("name", ["item_id", "id"])
+def test_a_lone_row_with_the_pages_own_number_still_takes_its_id(app, drafted, name):
+    items = ITEMS[:1]
+    add_page(app, "/", "index", "")
+    add_page(app, "/rooms/<int:room_id>", "room", hidden_key(name), items=items)
+    add_receiver(app, "/d", "delete_item")
+    result = drafted("/rooms/7")
+    items[:] = ITEMS
+    assert result.call("delete_item", room_id=7)["fields"].keys() == {name}
+    assert sent(result.call("delete_item", room_id=7, **{name: 8})) == {"form": {name: ["8"]}}
+
+
+@pytest.mark.parametrize("name", ["item_id", "id"])
+def test_the_key_of_the_pages_own_record_is_not_asked_for_twice(app, drafted, name):
+    add_page(app, "/", "index", "")
+    body = hidden_key(name, '<input name="text">')
+    add_page(app, "/items/<int:number>", "show", body, items=ITEMS[:1])
+    add_receiver(app, "/d", "add_note")
+    answer = drafted("/items/7").call("add_note", number=7, text="A")
+    assert sent(answer) == {"form": {name: ["7"], "text": ["A"]}}
