@@ -9,14 +9,14 @@ from typing import Any
 from urllib.parse import urljoin, urlsplit
 
 from flask import Flask, Response, before_render_template, request, template_rendered
-from werkzeug.local import LocalProxy
 
 from .._calls.errors import redirect_of
 from .._integrations import jinja
 from .._protocol import Json
+from .._views.last_render import LastRender
 from .._views.readers import is_for_reading
 from ..testing._visitor import Visitor
-from .pages import Page, Render, Target
+from .pages import Page, Target
 from .sources import Templates
 from .tools import LeftOut
 
@@ -33,16 +33,13 @@ def open_page(visitor: Visitor, target: Target, templates: Templates) -> Iterato
     """Run the current request, or raise if it gives nothing to read."""
     app = visitor.app
     jinja.allow_tracing(app)
-    trace, render = jinja.start_trace(), Render()
+    render = LastRender(jinja.start_trace())
 
     def before(sender: Flask, context: Json, **others: Any) -> None:
-        for name, value in context.items():
-            if hasattr(type(value), "__next__") and type(value) is not LocalProxy:
-                context[name] = list(value)
-        render.starts[id(context)] = len(trace.reads)
+        render.begin(context, wanted=list(context))
 
     def after(sender: Flask, context: Json, **others: Any) -> None:
-        render.variables, render.reads = context, trace.reads[render.starts[id(context)] :]
+        render.end(context)
 
     with (
         before_render_template.connected_to(before, app),
@@ -55,7 +52,7 @@ def open_page(visitor: Visitor, target: Target, templates: Templates) -> Iterato
             raise LeftOut(f"it raised {error!r} at {place.filename}:{place.lineno}") from error
     with closing(response):
         _require_content(response, visitor)
-        yield Page(app, target, response, render, trace, templates)
+        yield Page(app, target, response, render, templates)
 
 
 def _require_content(response: Response, visitor: Visitor) -> None:

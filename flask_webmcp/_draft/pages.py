@@ -24,8 +24,8 @@ from .._integrations.jinja_reads import Use
 from .._page.manifest import manifests_in
 from .._protocol import PREFIX, Json
 from .._source import source_of as python_source_of
+from .._views.last_render import LastRender
 from .._views.readers import html_of
-from .._views.reads import Reads
 from .._views.wording import Wording
 from .sources import Templates
 from .views import View, is_apps_own
@@ -58,33 +58,23 @@ def target_of(app: Flask, url: str, method: str) -> Target | None:
     return Target(View(app, rule, method), dict(values), dict(parse_qsl(parts.query, True)))
 
 
-class Render:
-    """The template that was rendered last. An earlier one may have been an email."""
-
-    def __init__(self) -> None:
-        self.starts: dict[int, int] = {}
-        self.variables: Json = {}
-        self.reads: list[jinja.Read] = []
-
-
 class Page:
     def __init__(
         self,
         app: Flask,
         target: Target,
         response: Response,
-        render: Render,
-        trace: jinja.Trace,
+        render: LastRender,
         templates: Templates,
     ) -> None:
         self.app, self.response = app, response
         self.view, self.url_values, self.query = target
-        self.variables = render.variables
-        self.reads = Reads(render.variables, render.reads, trace.results)
+        self.variables = render.variables or {}
+        self.reads = render.reads()
         self.html = html_of(response)
         self.soup = to_soup(full_outline(parse_forms(source_of(self.html))))
         self.templates = templates
-        self._trace = trace
+        self._trace = render.trace
 
     @property
     def has_script(self) -> bool:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 
 from flask import Flask
-from jinja2 import TemplateNotFound
+from jinja2 import Environment, TemplateNotFound
 
 from .._views.wording import Wording
 from .views import View
@@ -14,13 +15,7 @@ from .views import View
 
 class Templates:
     def __init__(self, app: Flask) -> None:
-        environment, loader = app.jinja_env, app.jinja_env.loader
-        self._sources: list[str] = []
-        # Some loaders cannot list their templates, and a folder of them may hold other files.
-        with suppress(TypeError):
-            for name in environment.list_templates() if loader else ():
-                with suppress(UnicodeDecodeError, TemplateNotFound):
-                    self._sources += [loader.get_source(environment, name)[0]] if loader else []
+        self._sources = list(_sources_of(app.jinja_env))
         self.wording = Wording(" \0 ".join(self._sources))
 
     def link(self, *views: View) -> bool:
@@ -28,3 +23,13 @@ class Templates:
         names = (re.escape(view.endpoint.rpartition(".")[2]) for view in views)
         calls = [re.compile(rf"""url_for\(\s*['"]([\w.]*\.)?{name}['"]""") for name in names]
         return any(all(call.search(source) for call in calls) for source in self._sources)
+
+
+def _sources_of(environment: Environment) -> Iterator[str]:
+    if environment.loader is None:
+        return
+    # Some loaders cannot list their templates, and a folder of them may hold other files.
+    with suppress(TypeError):
+        for name in environment.list_templates():
+            with suppress(UnicodeDecodeError, TemplateNotFound):
+                yield environment.loader.get_source(environment, name)[0]

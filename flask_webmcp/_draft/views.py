@@ -13,10 +13,8 @@ from typing import Any
 from flask import Flask
 from werkzeug.routing import Rule
 
-from .._integrations import apiflask, flask_smorest
 from .._source import names_in, source_of, statement_of
-from .._views.exposed import allowed_methods, fitting_methods, handler_of
-from .._views.parts import is_described
+from .._views.exposed import allowed_methods, declared_input, fitting_methods, handler_of
 from .descriptions import about_field
 from .tools import BOOL, FLOAT, INT, STR, Member
 from .words import ACTS, EDITS, EMPTY, VERBS, Words, nouns_in, words_of
@@ -133,8 +131,7 @@ class View:
     @cached_property
     def only_redirects(self) -> bool:
         """Whether it never gives a page, so that there is no point in requesting it."""
-        statement = statement_of(self._handler)
-        nodes = ast.walk(statement) if statement else ()
+        nodes = ast.walk(self._statement) if self._statement else ()
         results = [node.value for node in nodes if isinstance(node, ast.Return)]
         answers = [result for result in results if not _is_refusal(result)]
         calls = (ast.unparse(one.func) if isinstance(one, ast.Call) else "" for one in answers)
@@ -157,6 +154,10 @@ class View:
     def reads_input(self) -> bool:
         return self.reads_json or bool(_READS_INPUT.search(self.source))
 
+    @cached_property
+    def _statement(self) -> ast.stmt | None:
+        return statement_of(self._handler)
+
     @property
     def _answers(self) -> bool:
         return any(map(_ANSWERING.search, self._names))
@@ -172,9 +173,7 @@ class View:
     @cached_property
     def declared_input(self) -> list[Any]:
         """The schemas that it states through flask-smorest or APIFlask."""
-        handler = self._handler
-        declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
-        return [schema for _, schema in declared if is_described(schema)]
+        return [schema for _, schema in declared_input(self._handler)]
 
     def method_option(self, is_read: bool, has_body: bool) -> dict[str, Any]:
         """``method=``, if the tool's other options leave that open."""
@@ -183,9 +182,8 @@ class View:
 
     def values_read(self, place: str) -> dict[str, Member]:
         """What the view's own code reads of ``request.args`` or ``request.form``, by name."""
-        statement = statement_of(self._handler)
         members: dict[str, Member] = {}
-        for member in _reads(statement, f"request.{place}") if statement else ():
+        for member in _reads(self._statement, f"request.{place}") if self._statement else ():
             if not PLUMBING.search(member.name):
                 members.setdefault(member.name, member)
         return members

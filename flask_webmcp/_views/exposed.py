@@ -291,9 +291,8 @@ class Exposed(Placement):
 
     def _declared(self, option: str, *locations: str) -> Part | None:
         """The part that the view declares through flask-smorest or APIFlask."""
-        handler = handler_of(self.view, self.method)
-        declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
-        models = [model for place, model in declared if place in locations and is_described(model)]
+        declared = declared_input(handler_of(self.view, self.method))
+        models = [model for place, model in declared if place in locations]
         try:
             return ModelPart(models, self.tool, option, declared=True) if models else None
         except TypeError as error:
@@ -335,6 +334,12 @@ def handler_of(view: Any, method: str) -> Any:
         if view_class is None
         else getattr(view_class, method.lower(), view_class.dispatch_request)
     )
+
+
+def declared_input(handler: Any) -> list[tuple[str, Any]]:
+    """The schemas that a view states through flask-smorest or APIFlask, each with its location."""
+    declared = [*flask_smorest.declared_input(handler), *apiflask.declared_input(handler)]
+    return [(place, schema) for place, schema in declared if is_described(schema)]
 
 
 def allowed_methods(rules: list[Rule]) -> set[str]:

@@ -12,8 +12,8 @@ from .._protocol import Json
 from .._schema import Rejected
 from . import pagination, readers
 from .exposed import Exposed
+from .last_render import LastRender
 from .pagination import Links, NextPage
-from .reads import Reads
 from .wording import Wording, mask_removed
 
 
@@ -24,35 +24,24 @@ class PageData:
         self._view, self._url = view, url
         self._returns, self._selector = view.options.returns, view.options.text
         self.is_declared = self._returns is not None or self._selector is not None
-        self._trace = jinja.start_trace() if self._returns else jinja.Trace()
-        #: How many reads came before each render, by the ``id`` of its variables.
-        self._starts: dict[int, int] = {}
-        #: The variables, the reads and the output of the template that was rendered last.
-        self._variables: Json | None = None
-        self._reads: list[jinja.Read] = []
-        self._output = ""
-        #: The reply that stands in the place of that output, if they differ.
+        self._render = LastRender(jinja.start_trace() if self._returns else jinja.Trace())
+        #: The reply that stands in the place of that template's output, if they differ.
         self._other_page: str | None = None
         #: The variables that the agent gets, or ``None`` if it gets the page's text.
         self._given: set[str] | None = None if self._returns is None else set()
 
     def before_template(self, variables: Json) -> None:
         if self._returns is not None:
-            self._returns.keep_iterators(variables)
-            self._starts[id(variables)] = len(self._trace.reads)
+            self._render.begin(variables, self._returns.names)
 
     def after_template(self, variables: Json) -> None:
-        """What an earlier template has read, as for an email, is not on this one's page."""
-        trace = self._trace
-        self._variables = variables
-        self._reads = trace.reads[self._starts.pop(id(variables), len(trace.reads)) :]
-        self._output, trace.output = trace.output, ""
+        self._render.end(variables)
 
     def note_reply(self, reply: Response) -> None:
-        if self._output:
+        if output := self._render.output:
             is_html = reply.mimetype == "text/html"
             text = readers.html_of(reply) if is_html else readers.plain_data(reply)
-            self._other_page = None if text is None or self._output in text else text
+            self._other_page = None if text is None or output in text else text
 
     def read(self, response: Response, page: Wording, length: int) -> Any:
         """The data, or ``None`` if the page shows none. This raises if the reply does not fit.
@@ -66,10 +55,9 @@ class PageData:
             return text or None
         if response.is_json:
             return self._returns.of_json(readers.json_of(response))
-        if self._variables is None:
+        if (variables := self._render.variables) is None:
             raise ValueError("The view gave no JSON and rendered no template. Is it cached?")
-        reads = Reads(self._variables, self._reads, self._trace.results)
-        shown = self._returns.of_template(self._variables, reads, page)
+        shown = self._returns.of_template(variables, self._render.reads(), page)
         self._given = self._returns.variables_in(shown.data)
         self._view.left_out |= shown.left_out
         if shown.left_out and self._view.app.debug:
@@ -79,13 +67,13 @@ class PageData:
     def is_withheld(self, data: Any) -> bool:
         """A guard may run the view, and only then find that the person must not see its page."""
         page = self._other_page
-        return page is not None and mask_removed(data, self._output, page) != data
+        return page is not None and mask_removed(data, self._render.output, page) != data
 
     def next_page(
         self, response: Response, data: Any, page: int | None, url_values: Json
     ) -> NextPage | None:
         """The page after this one, which is ``page`` if the agent has named it."""
-        variables = self._variables if self.is_declared and not response.is_json else None
+        variables = self._render.variables if self.is_declared and not response.is_json else None
         if variables is not None and pagination.has_pagination(variables):
             number = pagination.next_page_of_template(variables, self._given)
             return NextPage(number) if number else None

@@ -11,7 +11,6 @@ from typing import Any
 
 from pydantic import ValidationError
 from pydantic_core import SchemaValidator
-from werkzeug.local import LocalProxy
 
 from .._integrations.jinja import VARIABLES
 from .._integrations.jinja_reads import Use
@@ -41,13 +40,6 @@ class Returns:
     def variables_in(self, data: Json) -> set[str]:
         """The template variables from which this data was read."""
         return {name for key in data for name in self._variables.get(key, ())}
-
-    def keep_iterators(self, variables: Json) -> None:
-        """Make lists of results such as ``session.scalars(...)`` before they are used up."""
-        for name in self.names & variables.keys():
-            kind = type(variables[name])
-            if hasattr(kind, "__next__") and kind is not LocalProxy:
-                variables[name] = list(variables[name])
 
     def of_json(self, body: Any) -> Any:
         if isinstance(body, dict) and self.names:
