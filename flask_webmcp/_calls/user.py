@@ -63,7 +63,12 @@ def user_tag() -> str:
 def page_tag() -> str:
     """The tag for a page. Reading a session that is not there would make caches vary by cookie."""
     has_session = current_app.config["SESSION_COOKIE_NAME"] in request.cookies
-    return user_tag() if has_session or _has_own_means() else ""
+    try:
+        return user_tag() if has_session or _has_own_means() else ""
+    except Exception as error:
+        # A view that has caught a database error must still be able to show its page.
+        current_app.logger.warning("The page does not know its user, whose id raised %r.", error)
+        return ""
 
 
 def occupant() -> str:

@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from flask import Flask
+from flask import Flask, request
 from werkzeug.routing import Rule
 
 from .. import _protocol
@@ -64,6 +64,13 @@ def check_app(
 
     visits = []
     for path in paths or ["/"]:
+        if paths and _may_act(visitor, path):
+            yield about(
+                f"{path} was not requested, because its view seems to change something.",
+                "Name a page that links to it, or that it leads to.",
+                "warning",
+            )
+            continue
         try:
             # The command's own context would carry ``g`` from one request to the next.
             with app.app_context():
@@ -80,6 +87,16 @@ def check_app(
     for placement in placements:
         if isinstance(placement, Exposed):
             yield from check_view(placement, visits)
+
+
+def _may_act(visitor: Visitor, path: str) -> bool:
+    """``draft`` takes the path of a link that deletes, so the same may be given here."""
+    # This loads the HTML parser, which an app's start-up does not need.
+    from .._draft.pages import target_of
+
+    with visitor.request(path):
+        target = target_of(visitor.app, request.url, "GET")
+    return target is not None and target.view.acts_on_get
 
 
 def _check_store(app: Flask, placements: list[Placement], visits: list[Visit]) -> Iterator[Finding]:
@@ -108,7 +125,9 @@ def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:
             "To check a page behind a login, sign in with --user or --cookie.",
             "warning",
         )
-    elif all("include" not in manifest for manifest in visit.manifests):
+    elif response.mimetype == "text/html" and all(
+        "include" not in manifest for manifest in visit.manifests
+    ):
         yield about(
             f"The page {path} does not load the script, so agents get no answers there.",
             "Put '{{ webmcp_script() }}' in its template, if it should have tools.",

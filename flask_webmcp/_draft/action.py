@@ -8,6 +8,7 @@ from bs4 import Tag
 
 from .._html.controls import attribute
 from .pages import Page
+from .statement import ARGS, FORM
 from .tools import FormClass, LeftOut, Member
 from .views import PASSWORD, View
 
@@ -26,6 +27,7 @@ class Action:
     #: The hidden values by which a call says which of a page's forms it means.
     keys: tuple[Member, ...] = ()
     form_class: FormClass | None = None
+    json: tuple[Member, ...] = ()
     query: tuple[Member, ...] = ()
     button: str | None = None
     #: What tells it from the view's other actions, such as the value in ``action=delete``.
@@ -44,13 +46,16 @@ def action_of(view: View) -> Action:
     if view.declared_input or (view.method == "DELETE" and not view.has_own_function):
         return Action(view)
     if view.method == "GET":
-        return Action(view, query=tuple(view.values_read("args").values()))
+        return Action(view, query=tuple(view.values_read(ARGS).values()))
+    fields, query = view.values_read(FORM), tuple(view.values_read(ARGS).values())
     if view.reads_json:
-        raise LeftOut("it reads JSON that it does not declare. Describe that with json=")
-    fields, query = view.values_read("form"), view.values_read("args")
+        if not (json := view.json_read()):
+            raise LeftOut("the names in its JSON are not known. Describe them with json=")
+        note = "takes JSON that its view does not declare. Give the fields their types"
+        return Action(view, json=tuple(json.values()), query=query, notes=[note])
     if view.reads_whole_form and not fields:
         raise LeftOut("its fields are not known. Name the page that shows its form")
-    return Action(view, fields=tuple(fields.values()) or None, query=tuple(query.values()))
+    return Action(view, fields=tuple(fields.values()) or None, query=query)
 
 
 def require_harmless(view: View, *, has_password: bool) -> None:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from .._html.choices import options_of
 from .._html.forms import Form
 from .._integrations import flask_wtf, wtforms
 from .._integrations.wtforms_fields import declared_buttons
@@ -16,6 +17,7 @@ from .inputs import fields_of, has_password, importable_class, is_filled_in, mak
 from .pages import Page
 from .reading import query_of
 from .report import Report
+from .statement import ARGS
 from .submissions import Rivals, Submission, key_of, rivals_on
 from .tools import STR, FormClass, LeftOut, Member
 from .views import KEY, PLUMBING, View, views_of
@@ -54,16 +56,18 @@ class Forms:
 
     def _add(self, rivals: Rivals, submission: Submission, variant: tuple[str, ...]) -> None:
         view, form, page = rivals.view, submission.form, self._page
-        self.has_fields |= view.method != "GET" and bool(fields_of(form))
+        takes_file = any(control.kind == "file" for control in form.controls)
+        self.has_fields |= view.method != "GET" and (takes_file or bool(fields_of(form)))
         self.has_password |= has_password(form)
         require_harmless(view, has_password=has_password(form))
         caption = page.own(submission.button.caption) if submission.button else ""
         fields = list(members_of(page, form))
         if view.method != "GET":
             action = self._action(rivals, submission, fields)
+            action.notes += _left_to_scripts(submission, fields) if action.page else ()
             self.actions.append(replace(action, caption=caption, variant=variant))
         elif view.acts_on_get:
-            query = view.values_read("args") | {member.name: member for member in fields}
+            query = view.values_read(ARGS) | {member.name: member for member in fields}
             self.actions.append(Action(view, caption, query=tuple(query.values())))
         elif fields:
             self.searches.append((view, fields))
@@ -94,7 +98,7 @@ class Forms:
         name, value = submission.pressed
         if name and not (page.has_name(name) or name in wtforms.fields_by_name(page.forms)):
             raise LeftOut("the name of its button is made from a record")
-        names_a_row = not page.states(value) and (name in rivals.varying or KEY.search(name))
+        names_a_row = not page.states(value) and (name in rivals.varying or page.may_be_key(name))
         if names_a_row or rivals.mean_another_record:
             return self._without_page(action, submission)
         declares_several = (
@@ -167,3 +171,14 @@ class Forms:
                 seen.add(view.endpoint)
                 note = "was found in the template, as the page did not show its button"
                 yield replace(twin, view=view, caption="", button=None, notes=[note])
+
+
+def _left_to_scripts(submission: Submission, fields: list[Member]) -> Iterator[str]:
+    """Notes on what a call cannot do, since it runs none of the page's scripts."""
+    if submission.button and submission.button.disabled:
+        yield "is refused while its button is disabled in the markup, as it is on that page"
+    controls = fields_of(submission.form)
+    for member in fields:
+        choices = options_of(controls[member.name])
+        if choices is not None and not any(choices):
+            yield f"cannot set {member.name} while the markup has no choices, as on that page"

@@ -64,7 +64,9 @@ def _member(page: Page, name: str, controls: list[Control]) -> Member:
     hints = (
         [] if is_group else [first.label, *map(first.get, ("aria-label", "placeholder", "title"))]
     )
-    about = about_field(name, next(filter(None, map(page.own, hints)), ""))
+    # A placeholder may be only a pattern, such as "0.00".
+    worded = (page.own(hint) for hint in hints if any(map(str.isalpha, hint)))
+    about = about_field(name, next(filter(None, worded), ""))
     is_required = any(control.has("required") for control in controls) or _is_unchosen(first)
     kind, is_list = _type(page, controls)
     return Member(name, kind, is_list, not is_required, about)

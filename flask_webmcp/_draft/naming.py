@@ -19,9 +19,9 @@ def name_of_read(reading: Reading) -> tuple[str, Words]:
     view, main = reading.view, reading.main_member
     subject = nouns_in(view.words)
     if main is None:
-        subject = subject or view.path_words or nouns_in(words_of(reading.heading))[:_MAX_WORDS]
-        # In a page's name, a word such as "archive" or "update" is a noun.
-        subject = subject or [word for word in view.words if word in VERBS]
+        # In a page's name, a word such as "archive" or "export" is a noun.
+        subject = subject or view.path_words or [word for word in view.words if word in VERBS]
+        subject = subject or nouns_in(words_of(reading.heading))[:_MAX_WORDS]
         is_list = "list" in view.words or (not reading.is_of_one and as_one(subject) != subject)
     else:
         is_list = main.is_list
@@ -69,7 +69,7 @@ def _verb(action: Action) -> str:
         return {"new": "create", "done": "complete"}.get(verb, verb)
     if view.method in _METHOD_VERBS:
         return _METHOD_VERBS[view.method]
-    if not (action.fields or view.declared_input):
+    if not (action.fields or action.json or view.declared_input):
         # A lone button's view is named for what it does, by a verb that we do not know.
         return next(iter(nouns_in([*of_variant, *view.words, *of_caption])), "submit")
     if len(of_caption) > 1 and of_caption[0] not in EMPTY and action.caption.isascii():

@@ -94,8 +94,12 @@ def _write_tool(action: Action, readings: list[Reading], *, is_sole: bool) -> To
     verb, subject = name_of_write(action, readings, is_sole=is_sole)
     tool = Tool(view.endpoint, view.method, False, "_".join([verb, *subject]), notes=action.notes)
 
-    options = tool.options = view.method_option(is_read=False, has_body=action.fields is not None)
+    has_body = action.fields is not None or bool(action.json)
+    options = tool.options = view.method_option(is_read=False, has_body=has_body)
     options |= _form_options(action, verb, subject)
+    if action.json:
+        names = class_name(*subject, "body"), class_name(verb, *subject, "body")
+        options["json"] = Model(*names, action.json)
     if action.query:
         options["query"] = _query(action.query, "ListPage", verb, subject)
     params = about_variables(view.variables, subject)
@@ -111,7 +115,7 @@ def _write_tool(action: Action, readings: list[Reading], *, is_sole: bool) -> To
     # The docstring of a page that also takes a form is mostly about the page.
     is_also_read = any(reading.view.endpoint == view.endpoint for reading in readings)
     if not (view.has_docstring and is_sole and (view.has_own_function or not is_also_read)):
-        is_of_one = verb in CREATES or bool(params or action.keys or action.query)
+        is_of_one = verb in CREATES or bool(params or action.keys or action.query or action.json)
         description = about_tool(verb, subject, is_of_one=is_of_one)
         place = "link" if view.method == "GET" else "button"
         tool.description = with_phrase(description, place, action.caption)

@@ -28,7 +28,7 @@ from .._views.last_render import LastRender
 from .._views.readers import html_of
 from .._views.wording import Wording
 from .sources import Templates
-from .views import View, is_apps_own
+from .views import KEY, View, is_apps_own
 
 _MAX_PHRASE = 60
 
@@ -133,6 +133,18 @@ class Page:
             and not value.isdigit()
             and any(map(self.has_name, spellings))
         )
+
+    def may_be_key(self, name: str) -> bool:
+        """Whether a control is named as a key is, or gets its value from a loop's variable."""
+        if not name or KEY.search(name):
+            return bool(name)
+        reads = (read for read in self._trace.reads if read.record is jinja.VARIABLES)
+        own = {read.name for read in reads} - {*self.variables, *self.app.jinja_env.globals}
+        return not own.isdisjoint(self.templates.variables_in_value(name))
+
+    def stands_outside_navigation(self, text: str) -> bool:
+        found = self.soup.find_all(string=lambda own: text in own)
+        return any(not each.find_parent("nav") for each in found)
 
     def names_read_through(self, record: Any, name: str) -> set[Any] | None:
         """The fields that were read of a value by way of this field, as in ``post.author.name``.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from bs4 import Tag
@@ -11,6 +12,7 @@ from .._views.pagination import is_paginated
 from .descriptions import about_field
 from .pages import Page
 from .records import NoModel, Records
+from .statement import ARGS
 from .tools import INT, STR, Member, Model, page_number
 from .views import KEY, PLUMBING, View
 from .words import Words, words_of
@@ -71,7 +73,7 @@ class Readings:
     def add_search(self, view: View, fields: list[Member], selector: str) -> None:
         """:param selector: That of the form's page, whose layout the results are likely to have."""
         note = "gives the page's text, because its page was not named"
-        unopened = Reading(view, selector, view.values_read("args"), notes=[note])
+        unopened = Reading(view, selector, view.values_read(ARGS), notes=[note])
         reading = self._searched.setdefault(view.endpoint, unopened)
         reading.query |= {member.name: member for member in fields}
 
@@ -81,6 +83,10 @@ class Readings:
             of_form = {k: v for k, v in searched.query.items() if k != "page"}
             reading.query = of_form | reading.query | of_form
         readings = list(self._named.values())
+        headings = Counter(each.heading for each in readings)
+        for each in readings:
+            # One that several pages have is the layout's.
+            each.heading = each.heading if headings[each.heading] == 1 else ""
         subjects = [
             each.view.path_words for each in readings if each.is_of_one and not each.is_form
         ]
@@ -128,7 +134,7 @@ def selector_of(page: Page) -> str:
 
 def query_of(page: Page) -> dict[str, Member]:
     """The parameters that the view reads, those that the named URL has, and the page's number."""
-    query = page.view.values_read("args")
+    query = page.view.values_read(ARGS)
     for name, value in page.query.items():
         if not PLUMBING.search(name):
             member = query.get(name) or Member(name, STR, False, True, about_field(name))

@@ -103,13 +103,15 @@ class Records:
             for name, value in page.variables.items()
             if name in used and self._is_content(name, value)
         )
-        self.members = tuple(
-            replace(member, renamed="items") if _is_bare_pagination(member, page) else member
-            for member in found
-            if member is not None
-        )
+        self.members = tuple(self._as_variable(member) for member in found if member is not None)
         if not any(isinstance(member.kind, Model) for member in self.members):
             raise NoModel("its template prints no record that the view gave it")
+
+    def _as_variable(self, member: Member) -> Member:
+        if _is_bare_pagination(member, self._page):
+            member = replace(member, renamed="items")
+        may_be_missing = self._page.view.statement.may_omit(member.name)
+        return replace(member, is_optional=True) if may_be_missing else member
 
     def _is_content(self, name: str, value: Any) -> bool:
         """Whether a variable is not the layout's, a form, a link or the request's own input."""
@@ -118,11 +120,21 @@ class Records:
             return False
         if value is None or wtforms.forms_in([value]) or (name == "page" and type(value) is int):
             return False
+        if self._is_layouts(value):
+            # Some apps give each template the user, for the sake of the navigation bar.
+            shown = (r.value for r in self._reads.fields_of(value).values() if r.use >= Use.KEPT)
+            return any(type(v) is not str or page.stands_outside_navigation(v) for v in shown)
         if flask_sqlalchemy.is_pagination(value):
             return value.items not in (one for one in page.variables.values() if type(one) is list)
         if isinstance(value, str):
             return not (page.own(value) or value[:1] in "/?" or value in page.query.values())
         return True
+
+    def _is_layouts(self, record: Any) -> bool:
+        """Whether every template gets this record too, as it does the user."""
+        own = behind_proxy(record)
+        is_shared = any(own is behind_proxy(value) for value in self._page.shared.values())
+        return is_shared and bool(self._reads.fields_of(own))
 
     def _member(self, field: _Field) -> Member | None:
         values = field.values
@@ -183,7 +195,8 @@ class Records:
         if len(field.path) >= _MAX_DEPTH or any(map(self._is_taken_apart, records)):
             raise NoModel(f"no model fits the way in which its template reads {field}")
         reads: dict[str, list[tuple[Any, FieldRead]]] = {}
-        for record in records:
+        # What the layout reads of the user says nothing of a list that the user is in.
+        for record in [one for one in records if not self._is_layouts(one)] or records:
             for key, read in self._reads.fields_of(record).items():
                 # A row's column that was read by its number also stands here under its name.
                 if isinstance(key, str) and (names is None or key in names or _is_row(record)):

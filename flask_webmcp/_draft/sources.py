@@ -24,6 +24,14 @@ class Templates:
         calls = [re.compile(rf"""url_for\(\s*['"]([\w.]*\.)?{name}['"]""") for name in names]
         return any(all(call.search(source) for call in calls) for source in self._sources)
 
+    def variables_in_value(self, name: str) -> set[str]:
+        """The variables from which any template fills in an input of this name."""
+        named = rf"""\bname=["']?{re.escape(name)}(?![\w-])"""
+        value = r"""\bvalue=["']?\{\{\s*(\w+)"""
+        by_wtforms = rf"\.{re.escape(name)}\([^()]*?\bvalue\s*=\s*(\w+)"
+        ways = (rf"{named}[^<>]*?{value}", rf"{value}[^<>]*?{named}", by_wtforms)
+        return {one for way in ways for text in self._sources for one in re.findall(way, text)}
+
 
 def _sources_of(environment: Environment) -> Iterator[str]:
     if environment.loader is None:

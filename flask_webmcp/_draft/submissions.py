@@ -88,10 +88,8 @@ class Rivals:
             if PLUMBING.search(name) or not page.has_name(name):
                 continue
             # A list may have only one row for now.
-            is_of_row = KEY.search(name) and not (
-                page.states(value) or self._is_of_page(name, value)
-            )
-            if name in self.varying or is_of_row:
+            is_fixed = page.states(value) or self._is_of_page(name, value)
+            if name in self.varying or (page.may_be_key(name) and not is_fixed):
                 yield key_of(page, name, value)
 
     def _is_of_page(self, name: str, value: str) -> bool:

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import ast
 import inspect
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +14,8 @@ from werkzeug.routing import Rule
 from .._source import names_in, source_of, statement_of
 from .._views.exposed import allowed_methods, declared_input, fitting_methods, handler_of
 from .descriptions import about_field
-from .tools import BOOL, FLOAT, INT, STR, Member
+from .statement import FORM, JSON, Statement
+from .tools import BOOL, FLOAT, INT, STR, Code, Member
 from .words import ACTS, EDITS, EMPTY, VERBS, Words, nouns_in, words_of
 
 #: The names of values that say which record is meant.
@@ -39,6 +38,7 @@ _WRITING = {"commit", "delete", "remove", "unlink"}
 _MAYBE_WRITING = {"append", "execute", "flash", "pop", "save"}
 _ANSWERING = re.compile(r"render|template|jsonify|^send_")
 _READS_INPUT = re.compile(r"request\.(args|form|files|values)|\.data\b|populate_obj")
+_READS_JSON = re.compile(r"get_json|request\.(json|data|get_data)\b")
 _TYPES = {"int": INT, "float": FLOAT, "bool": BOOL}
 
 
@@ -61,6 +61,10 @@ class View:
     @cached_property
     def source(self) -> str:
         return source_of(self._handler)
+
+    @cached_property
+    def statement(self) -> Statement:
+        return Statement(statement_of(self._handler))
 
     @property
     def texts(self) -> list[str]:
@@ -105,7 +109,7 @@ class View:
 
     @property
     def input_names(self) -> Iterator[str]:
-        yield from self.values_read("form")
+        yield from (*self.values_read(FORM), *self.json_read())
         for schema in self.declared_input:
             is_pydantic = hasattr(schema, "model_fields")
             instance = schema() if isinstance(schema, type) and not is_pydantic else schema
@@ -128,14 +132,10 @@ class View:
         # A helper may do the writing, of which the view's own code then shows nothing.
         return writes or bool(self.variables) or not VERBS.isdisjoint(self.words)
 
-    @cached_property
+    @property
     def only_redirects(self) -> bool:
-        """Whether it never gives a page, so that there is no point in requesting it."""
-        nodes = ast.walk(self._statement) if self._statement else ()
-        results = [node.value for node in nodes if isinstance(node, ast.Return)]
-        answers = [result for result in results if not _is_refusal(result)]
-        calls = (ast.unparse(one.func) if isinstance(one, ast.Call) else "" for one in answers)
-        return bool(answers) and all("redirect" in call.lower() for call in calls)
+        """Whether it gives no page, so that there is no point in requesting it."""
+        return self.statement.only_redirects
 
     @property
     def commits_on_get(self) -> bool:
@@ -143,7 +143,7 @@ class View:
 
     @property
     def reads_json(self) -> bool:
-        return "get_json" in self._names or "request.json" in self.source
+        return bool(_READS_JSON.search(self.source))
 
     @property
     def reads_whole_form(self) -> bool:
@@ -153,10 +153,6 @@ class View:
     @property
     def reads_input(self) -> bool:
         return self.reads_json or bool(_READS_INPUT.search(self.source))
-
-    @cached_property
-    def _statement(self) -> ast.stmt | None:
-        return statement_of(self._handler)
 
     @property
     def _answers(self) -> bool:
@@ -168,7 +164,9 @@ class View:
         if self.only_redirects:
             return False
         tells_apart = not self._names.isdisjoint({"method", "validate_on_submit", "is_submitted"})
-        return self.method == "GET" and len(self.methods) > 1 and (tells_apart or self._answers)
+        # A GET has no form, so a view may tell by that.
+        tells_apart |= self._answers and (self.reads_input or "validate" in self._names)
+        return self.method == "GET" and len(self.methods) > 1 and tells_apart
 
     @cached_property
     def declared_input(self) -> list[Any]:
@@ -180,12 +178,26 @@ class View:
         fitting = fitting_methods(self.methods, "read_only" if is_read else "write", has_body)
         return {} if fitting == [self.method] else {"method": self.method}
 
-    def values_read(self, place: str) -> dict[str, Member]:
-        """What the view's own code reads of ``request.args`` or ``request.form``, by name."""
+    def values_read(self, part: str) -> dict[str, Member]:
+        """What the view's own code reads of ``ARGS`` or ``FORM``, by name."""
         members: dict[str, Member] = {}
-        for member in _reads(self._statement, f"request.{place}") if self._statement else ():
-            if not PLUMBING.search(member.name):
-                members.setdefault(member.name, member)
+        for name, how, _, converter in self.statement.values_read(part):
+            if not PLUMBING.search(name):
+                kind, about = _TYPES.get(converter, STR), about_field(name)
+                members.setdefault(name, Member(name, kind, how == "getlist", how != "item", about))
+        return members
+
+    def json_read(self) -> dict[str, Member]:
+        """The same of its JSON. This is empty unless all of the names are known."""
+        members: dict[str, Member] = {}
+        is_known = self.statement.reads_only_by_name(JSON)
+        for name, how, has_default, converter in (
+            self.statement.values_read(JSON) if is_known else ()
+        ):
+            # Only a PATCH sends no null for what the agent leaves out. Null would beat a default.
+            is_optional = how == "get" and (self.method == "PATCH" or not has_default)
+            kind = _TYPES.get(converter, Code("Any"))
+            members.setdefault(name, Member(name, kind, False, is_optional, about_field(name)))
         return members
 
 
@@ -200,35 +212,3 @@ def is_apps_own(app: Flask, rule: Rule) -> bool:
     endpoint = str(rule.endpoint)
     is_ours, is_static = endpoint.startswith("webmcp."), endpoint.rpartition(".")[2] == "static"
     return endpoint in app.view_functions and not (is_ours or is_static)
-
-
-def _is_refusal(result: ast.expr | None) -> bool:
-    """Such as ``abort(404)``, or ``"Not found", 404``."""
-    if isinstance(result, ast.Call):
-        return ast.unparse(result.func).endswith("abort")
-    code = result.elts[-1] if isinstance(result, ast.Tuple) and result.elts else None
-    return isinstance(code, ast.Constant) and isinstance(code.value, int) and code.value >= 400
-
-
-def _reads(statement: ast.AST, holder: str) -> Iterator[Member]:
-    #: The type to which each expression is converted, as by ``int(...)``.
-    converted: dict[ast.AST, str] = {}
-    for node in ast.walk(statement):
-        if isinstance(node, ast.Call) and node.args:
-            converted[node.args[0]] = ast.unparse(node.func)
-        with suppress(ValueError):
-            if isinstance(node, ast.Subscript) and ast.unparse(node.value) == holder:
-                key, how, kind = ast.literal_eval(node.slice), "item", converted.get(node, "")
-            elif isinstance(node, ast.Call) and node.args:
-                owner, _, how = ast.unparse(node.func).rpartition(".")
-                if owner != holder or how not in ("get", "getlist"):
-                    continue
-                stated = [*node.args[2:], *(k.value for k in node.keywords if k.arg == "type")]
-                kind = ast.unparse(stated[0]) if stated else converted.get(node, "")
-                key = ast.literal_eval(node.args[0])
-            else:
-                continue
-            name = str(key)
-            yield Member(
-                name, _TYPES.get(kind, STR), how == "getlist", how != "item", about_field(name)
-            )

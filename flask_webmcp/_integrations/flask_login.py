@@ -7,6 +7,10 @@ from typing import Any
 
 from flask import Flask, current_app, request
 
+from .flask_internals import behind_proxy
+
+_LAST_USER_KEY = "flask_webmcp.last_user"
+
 
 def is_used() -> bool:
     return _manager() is not None
@@ -18,7 +22,16 @@ def user_id() -> Any:
         return None
     from flask_login import current_user
 
-    return current_user.get_id() if current_user.is_authenticated else None
+    user = behind_proxy(current_user)
+    try:
+        found = user.get_id() if user.is_authenticated else None
+    except Exception:
+        # The user's row cannot be read once a view has deleted it, or has caught a database error.
+        earlier, found = request.environ.get(_LAST_USER_KEY, (None, None))
+        if earlier is not user:
+            raise
+    request.environ[_LAST_USER_KEY] = user, found
+    return found
 
 
 def sign_in(id: str) -> bool:

@@ -21,6 +21,7 @@ from .slots import Entry, Path, entries
 
 #: What may be a record's key, as an editor's text is not.
 _KEY = re.compile(r"[\w.:@/+=-]+")
+_OWN_KEYS = ("id", "pk")
 _NOT_STATED = "The page does not state a value for it, so nothing was sent. Give it."
 _LOCKED = "The page does not let this person set it. Leave it out."
 _NO_SUCH_ROW = "The page offers this person no form with that value."
@@ -141,7 +142,9 @@ class _Filler:
         if control.kind == "hidden" and control.value and not control.disabled:
             # A person changes it only through a script, and never to reach another row's record.
             is_listed = entry.path[0] not in self._shape.unlisted
-            return self._is_row or not (is_listed and self._has_scripts)
+            # A list may have only one row for now, and nearly every layout has a script.
+            is_no_key = control.value == "0" or (self._edit and entry.name not in _OWN_KEYS)
+            return self._is_row or not (is_listed and self._has_scripts and is_no_key)
         return control.disabled or control.is_readonly
 
     def _texts(self, entry: Entry, controls: list[Control]) -> list[str]:

@@ -7,7 +7,7 @@ from contextlib import closing
 from dataclasses import dataclass, field
 
 import pytest
-from flask import render_template_string, request
+from flask import render_template, render_template_string, request
 
 from tests.draft.support import add_page
 from tests.support import html
@@ -221,3 +221,34 @@ def test_a_page_is_not_taken_for_a_write_by_its_name(app, drafted):
         return html("{{ count }} old notes", count=count)
 
     assert drafted("/").call("read_archive")["data"] == "3 old notes"
+
+
+def test_a_list_that_the_view_leaves_out_when_there_is_none_is_empty(app, drafted):
+    notes = list(NOTES)
+    add_page(app, "/other", "index", rows("{{ note.text }}") + "{{ message }}")
+
+    @app.get("/")
+    def board():
+        if notes:
+            return render_template("index.html", notes=notes)
+        return render_template("index.html", message="None yet.")
+
+    result = drafted("/")
+    assert len(result.call("list_board_notes")["data"]["notes"]) == 2
+    notes.clear()
+    assert result.call("list_board_notes")["status"] == "empty"
+
+
+def test_a_user_whom_the_view_gives_counts_only_beyond_the_navigation(app, drafted):
+    me, other = Person("Quill", "q@example.org"), Person("Reed")
+    app.context_processor(lambda: {"me": me})
+    bar = "<h1>Club</h1><nav>{{ user.email }}</nav>"
+    add_page(app, "/", "about", bar + "Since 1990.", user=me)
+    add_page(app, "/me", "profile", bar + "{{ user.name }}", user=me)
+    body = bar + "{% for person in members %}{{ person.name }}{% endfor %}"
+    add_page(app, "/all", "members", body, user=me, members=[me, other])
+    result = drafted("/", "/me", "/all")
+    assert "Since 1990." in result.call("read_about")["data"]
+    assert result.call("read_profile")["data"]["user"]["name"] == "Quill"
+    assert result.call("list_members")["data"]["members"] == [{"name": "Quill"}, {"name": "Reed"}]
+    assert "Club" not in result.stdout

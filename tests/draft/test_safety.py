@@ -3,7 +3,7 @@
 import ast
 
 import pytest
-from flask import redirect, request, session
+from flask import redirect, render_template, request, session
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from markupsafe import escape
@@ -134,3 +134,36 @@ def test_no_model_has_a_passwords_field_though_the_page_prints_it(app, drafted):
     user = {"name": "Quill", "password_hash": "scrypt:hash"}
     add_page(app, "/", "index", "{{ user.name }} {{ user.password_hash }}", user=user)
     assert drafted("/").call("read_user")["data"] == {"user": {"name": "Quill"}}
+
+
+def test_neither_draft_nor_check_requests_a_view_that_acts_and_may_render(app, drafted):
+    notes = {1, 2, 3}
+    forget = notes.discard
+    add_page(app, "/", "index", "")
+
+    @app.route("/a/<int:id>", methods=["GET", "POST"])
+    def drop(id):
+        forget(id)
+        return redirect("/")
+        return render_template("index.html")
+
+    @app.get("/b/<int:id>")
+    def bin(id):
+        try:
+            forget(id)
+            return redirect("/")
+        except LookupError:
+            return render_template("index.html")
+
+    @app.route("/c/<int:id>", methods=["GET", "POST"])
+    def delete_note(id):
+        notes.remove(id)
+        return render_template("index.html")
+
+    paths = ["/a/1", "/b/2", "/c/3"]
+    result = drafted(*paths)
+    checked = app.test_cli_runner().invoke(args=["webmcp", "check", "/", *paths])
+    assert (notes, checked.output.count("was not requested")) == ({1, 2, 3}, 3)
+    for id, name in enumerate(["drop", "bin", "delete_note"], 1):
+        result.call(name, id=id)
+    assert notes == set()

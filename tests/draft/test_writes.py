@@ -1,7 +1,9 @@
+import json
+
 import pytest
 from flask import redirect, request
 from flask_wtf import FlaskForm
-from wtforms import StringField, SubmitField
+from wtforms import HiddenField, StringField, SubmitField
 from wtforms.validators import DataRequired
 
 from tests.draft.support import add_page, add_receiver
@@ -223,7 +225,61 @@ def test_a_named_post_only_view_is_drafted_from_its_source(app, drafted):
 
     result = drafted("/rate/1", "/raw")
     assert result.call("set_rating", id=1, stars=4)["data"] == {"stars": 4, "why": ""}
-    assert "POST /raw: it reads JSON that it does not declare." in result.stderr
+    assert "POST /raw: the names in its JSON are not known." in result.stderr
+
+
+def test_json_is_drafted_from_the_names_that_the_view_reads(app, drafted):
+    add_page(app, "/", "index", "")
+
+    @app.post("/forget")
+    def delete_note():
+        note = json.loads(request.data)
+        note = {"id": int(note["noteId"])}
+        return dict(note)
+
+    @app.route("/lamp", methods=["PUT"])
+    @app.route("/lamp/part", methods=["PATCH"], endpoint="change_lamp")
+    def update_lamp():
+        data = request.get_json(silent=True) or {}
+        return {"name": data.get("name", "Old"), "watts": data.get("watts")} if data else {}
+
+    result = drafted("/forget", "/lamp", "/lamp/part")
+    assert result.call("delete_note", noteId=7)["data"] == {"id": 7}
+    assert result.call("update_lamp", watts=5)["fields"].keys() == {"name"}
+    assert result.call("update_lamp", name="New")["data"] == {"name": "New", "watts": None}
+    assert result.call("change_lamp", watts=5)["data"] == {"name": "Old", "watts": 5}
+
+
+def test_json_that_other_code_reads_or_that_has_a_password_is_left_out(app, drafted):
+    add_page(app, "/", "index", "")
+
+    @app.post("/whole")
+    def whole():
+        data = request.json
+        return dict(title=data["title"], **data)
+
+    @app.post("/each")
+    def each():
+        return {name: request.json.get(name) for name in "ab"} | {"c": request.json["c"]}
+
+    @app.post("/secret")
+    def secret():
+        return request.json["new_password"]
+
+    result = drafted("/whole", "/each", "/secret")
+    assert (result.names(), result.stderr.count("JSON are not known")) == ([], 2)
+    assert "POST /secret: it takes a password." in result.stderr
+
+
+def test_what_only_a_script_makes_possible_is_reported(app, drafted):
+    form = """<form method="post" action="/add"><select name="shelf"><option value="">Choose
+      </select><input name="price" placeholder="0.00"><button disabled>Add</button></form>"""
+    add_page(app, "/", "index", form)
+    add_receiver(app, "/add", "add_item")
+    result = drafted("/")
+    assert "add_item is refused while its button is disabled" in result.stderr
+    assert "add_item cannot set shelf while the markup has no choices" in result.stderr
+    assert 'description="Price."' in result.stdout
 
 
 def test_the_same_form_on_several_pages_is_one_tool(app, drafted):
@@ -322,3 +378,26 @@ def test_the_key_of_the_pages_own_record_is_not_asked_for_twice(app, drafted, na
     add_receiver(app, "/d", "add_note")
     answer = drafted("/items/7").call("add_note", number=7, text="A")
     assert sent(answer) == {"form": {name: ["7"], "text": ["A"]}}
+
+
+class BuyForm(FlaskForm):
+    bought = HiddenField()
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        '<input name="bought" type="hidden" value="{{ item.name }}">',
+        "<input value='{{item.name}}' type=hidden name=bought>",
+        "{{ form.bought(value=item.name) }}",
+        '<button name="bought" value="{{ item.name }}">Buy</button>',
+    ],
+)
+def test_a_lone_rows_key_may_have_any_name(app, drafted, control):
+    items = ITEMS[:1]
+    body = rows(f'<form method="post" action="/buy">{control}</form>')
+    add_page(app, "/", "index", body, items=items, form=lambda: BuyForm())
+    add_receiver(app, "/buy", "add_order")
+    result = drafted("/")
+    items[:] = ITEMS
+    assert sent(result.call("add_order", bought="Rug")) == {"form": {"bought": ["Rug"]}}

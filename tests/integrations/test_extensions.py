@@ -3,25 +3,26 @@
 import gzip
 
 import pytest
-from flask import Blueprint, request
+from flask import Blueprint, flash, request
 from flask_babel import Babel, lazy_gettext
 from flask_babel.speaklater import LazyString
 from flask_caching import Cache
 from flask_compress import Compress
 from flask_debugtoolbar import DebugToolbarExtension
 from flask_limiter import Limiter
-from flask_login import login_required
+from flask_login import LoginManager, UserMixin, login_required, login_user
 from flask_sqlalchemy import SQLAlchemy
 from flask_talisman import Talisman
 from flask_wtf import CSRFProtect
 from flask_wtf.csrf import CSRFError
 from pydantic import BaseModel, Field
+from sqlalchemy.exc import IntegrityError
 from sqlalchemy.orm import Mapped, mapped_column
 
 from flask_webmcp import Result, WebMCP, expose, tool
 from flask_webmcp._page.assets import asset_url
 from flask_webmcp.testing import ToolClient
-from tests.support import add_login, add_page, post
+from tests.support import add_login, add_page, html, post
 
 
 def echo(text: str = "hi") -> str:
@@ -167,6 +168,44 @@ def test_flask_sqlalchemy_rows_are_read_after_the_commit(app):
 
     app.register_blueprint(accounts)
     assert ToolClient(app.test_client()).call("open_account")["data"] == {"id": 1}
+    with app.app_context():
+        db.engine.dispose()
+
+
+@pytest.mark.parametrize("by", ["person", "agent"])
+def test_a_view_may_catch_a_database_error_after_which_its_user_cannot_be_read(app, client, by):
+    app.config["SQLALCHEMY_DATABASE_URI"] = "sqlite://"
+    db = SQLAlchemy(app)
+
+    class Member(UserMixin, db.Model):
+        id: Mapped[int] = mapped_column(primary_key=True)
+
+    LoginManager(app).user_loader(lambda id: db.session.get(Member, int(id)))
+
+    @app.get("/join")
+    def join():
+        db.create_all()
+        db.session.add(member := Member(id=1))
+        db.session.commit()
+        login_user(member)
+        return ""
+
+    @app.post("/twin")
+    @login_required
+    @expose(effect="write", description="Add a twin.", flashes={"Taken.": "conflict"})
+    def twin():
+        try:
+            db.session.add_all([Member(id=2), Member(id=2)])
+            db.session.commit()
+        except IntegrityError:
+            flash("Taken.")
+        return html("{{ get_flashed_messages() | join }}")
+
+    client.get("/join")
+    if by == "person":
+        assert "Taken." in client.post("/twin").text
+    else:
+        assert ToolClient(client).call("twin")["status"] == "conflict"
     with app.app_context():
         db.engine.dispose()
 

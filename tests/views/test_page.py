@@ -439,7 +439,7 @@ def rows(*ids):
     return "".join(form_with(row.format(id)) for id in ids)
 
 
-@pytest.mark.parametrize("page", [rows(1), rows(1, 2), rows(1, 2) + SCRIPT])
+@pytest.mark.parametrize("page", [rows(1), rows(1, 2), rows(1) + SCRIPT, rows(1, 2) + SCRIPT])
 def test_a_hidden_id_chooses_among_the_pages_forms_and_names_no_other(edit, posted, tools, page):
     edit(page, Row)
     answer = tools.call("it", {"id": 3, "title": "New"})
@@ -448,11 +448,29 @@ def test_a_hidden_id_chooses_among_the_pages_forms_and_names_no_other(edit, post
     assert posted == [{"id": ["1"], "title": ["New"], "body": ["Of 1"]}]
 
 
-def test_an_id_that_a_script_may_set_takes_no_value_of_another_record(edit, posted, tools):
-    edit(rows(1) + SCRIPT, Row)
-    assert (list(tools.call("it", {"id": 3, "title": "New"})["fields"]), posted) == (["body"], [])
-    tools.call("it", {"id": 3, "title": "New", "body": "Of 3"})
-    assert posted == [{"id": ["3"], "title": ["New"], "body": ["Of 3"]}]
+class Coded(BaseModel):
+    code: str
+    title: str
+    body: str = ""
+
+
+@pytest.mark.parametrize(
+    ("stated", "status"),
+    [("7", "invalid_input"), ("Desk lamp", "invalid_input"), ("", "ok"), ("0", "ok")],
+)
+def test_a_lone_row_is_not_made_into_another_though_its_page_has_a_script(
+    edit, posted, tools, stated, status
+):
+    edit(form_with(f"<input type=hidden name=code value='{stated}'>") + SCRIPT, Coded, edit=False)
+    answer = tools.call("it", {"code": "3", "title": "New"})
+    assert (answer["status"], len(posted)) == (status, status == "ok")
+
+
+def test_a_key_that_a_script_may_set_takes_no_value_of_another_record(edit, posted, tools):
+    edit(rows(1).replace("name=id", "name=code") + SCRIPT, Coded)
+    assert (list(tools.call("it", {"code": 3, "title": "New"})["fields"]), posted) == (["body"], [])
+    tools.call("it", {"code": 3, "title": "New", "body": "Of 3"})
+    assert posted == [{"code": ["3"], "title": ["New"], "body": ["Of 3"]}]
 
 
 def test_a_disabled_hidden_input_takes_no_value(edit, posted, tools):
