@@ -77,7 +77,7 @@ class Statement:
     def _value_read(self, use: ast.AST) -> ValueRead | None:
         parent = self._parents[use]
         match parent, self._parents.get(parent):
-            case ast.Subscript(slice=ast.Constant(value=name)), _:
+            case ast.Subscript(slice=ast.Constant(value=name), ctx=ast.Load()), _:
                 return ValueRead(str(name), "item", False, self._converter(parent))
             case (
                 ast.Attribute(attr="get" | "getlist" as how),

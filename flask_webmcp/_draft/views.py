@@ -38,7 +38,7 @@ _WRITING = {"commit", "delete", "remove", "unlink"}
 _MAYBE_WRITING = {"append", "execute", "flash", "pop", "save"}
 _ANSWERING = re.compile(r"render|template|jsonify|^send_")
 _READS_INPUT = re.compile(r"request\.(args|form|files|values)|\.data\b|populate_obj")
-_READS_JSON = re.compile(r"get_json|request\.(json|data|get_data)\b")
+_READS_JSON = re.compile(r"request\.(json|data|get_data)\b")
 _TYPES = {"int": INT, "float": FLOAT, "bool": BOOL}
 
 
@@ -143,7 +143,7 @@ class View:
 
     @property
     def reads_json(self) -> bool:
-        return bool(_READS_JSON.search(self.source))
+        return "get_json" in self._names or bool(_READS_JSON.search(self.source))
 
     @property
     def reads_whole_form(self) -> bool:
@@ -165,7 +165,7 @@ class View:
             return False
         tells_apart = not self._names.isdisjoint({"method", "validate_on_submit", "is_submitted"})
         # A GET has no form, so a view may tell by that.
-        tells_apart |= self._answers and (self.reads_input or "validate" in self._names)
+        tells_apart |= self._answers and not self._names.isdisjoint({"form", "files", "validate"})
         return self.method == "GET" and len(self.methods) > 1 and tells_apart
 
     @cached_property
@@ -189,11 +189,10 @@ class View:
 
     def json_read(self) -> dict[str, Member]:
         """The same of its JSON. This is empty unless all of the names are known."""
+        if not self.statement.reads_only_by_name(JSON):
+            return {}
         members: dict[str, Member] = {}
-        is_known = self.statement.reads_only_by_name(JSON)
-        for name, how, has_default, converter in (
-            self.statement.values_read(JSON) if is_known else ()
-        ):
+        for name, how, has_default, converter in self.statement.values_read(JSON):
             # Only a PATCH sends no null for what the agent leaves out. Null would beat a default.
             is_optional = how == "get" and (self.method == "PATCH" or not has_default)
             kind = _TYPES.get(converter, Code("Any"))

@@ -49,10 +49,7 @@ class PageData:
         :param length: How many characters of ``text`` are needed.
         """
         if self._returns is None:
-            from .page_text import read_text
-
-            text = read_text(readers.html_of(response), self._url, self._selector or "", length)
-            return text or None
+            return self._text(response, length) or None
         if response.is_json:
             return self._returns.of_json(readers.json_of(response))
         if (variables := self._render.variables) is None:
@@ -63,6 +60,16 @@ class PageData:
         if shown.left_out and self._view.app.debug:
             self._view.app.logger.warning("%s %s", *left_out_note(self._view, shown.left_out))
         return None if shown.is_empty else shown.data
+
+    def _text(self, response: Response, length: int) -> str:
+        if response.mimetype == "text/html":
+            from .page_text import read_text
+
+            return read_text(readers.html_of(response), self._url, self._selector or "", length)
+        # One view may give a page with a form, and then the export that it asks for.
+        if (text := readers.plain_data(response)) is None:
+            raise ValueError(f"'text' cannot read {response.mimetype}.")
+        return text
 
     def is_withheld(self, data: Any) -> bool:
         """A guard may run the view, and only then find that the person must not see its page."""

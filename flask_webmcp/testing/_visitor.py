@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from typing import Any
 
 from flask import Flask, request, session
 from flask.testing import FlaskClient
@@ -51,7 +52,7 @@ class Visitor:
         environ = self.app.test_client().environ_base
         context = self.app.test_request_context(url, headers=headers, environ_base=environ)
         # The command's own app context would carry ``g`` from one request to the next.
-        with self.app.app_context(), context:
+        with _pushed(self.app.app_context()), _pushed(context):
             yield
 
     @contextmanager
@@ -89,3 +90,14 @@ class Visitor:
                 f"The app's user_loader gives no active user for {user_id!r}. Give the id as"
                 f" get_id() writes it. Or the loader needs more than an id: {other_way}"
             )
+
+
+@contextmanager
+def _pushed(context: Any) -> Iterator[None]:
+    context.push()
+    try:
+        yield
+    finally:
+        # A teardown function may close what ``before_request`` has not opened here, as ``g.db``.
+        with suppress(AttributeError):
+            context.pop()

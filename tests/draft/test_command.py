@@ -1,8 +1,9 @@
+import io
 import subprocess
 import sys
 
 import pytest
-from flask import request
+from flask import g, request
 from flask_login import current_user, login_required
 
 from flask_webmcp import expose_endpoint, tool
@@ -110,3 +111,12 @@ class TestDescribe:
             "",
             True,
         )
+
+
+def test_a_teardown_may_count_on_what_before_request_opens(app, drafted):
+    app.before_request(lambda: setattr(g, "database", io.StringIO()))
+    app.teardown_request(lambda error: g.database.close())
+    add_page(app, "/", "index", "Hello.")
+    add_receiver(app, "/add", "add_note")
+    assert drafted("/", "/add").names() == ["add_note", "read_home_page"]
+    assert app.test_cli_runner().invoke(args=["webmcp", "check", "/"]).exit_code == 0

@@ -158,7 +158,7 @@ def test_neither_draft_nor_check_requests_a_view_that_acts_and_may_render(app, d
     @app.route("/c/<int:id>", methods=["GET", "POST"])
     def delete_note(id):
         notes.remove(id)
-        return render_template("index.html")
+        return render_template("index.html", tab=request.args.get("tab"))
 
     paths = ["/a/1", "/b/2", "/c/3"]
     result = drafted(*paths)

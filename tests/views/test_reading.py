@@ -3,10 +3,11 @@
 import functools
 import sqlite3
 from contextlib import closing
+from io import BytesIO
 from types import SimpleNamespace
 
 import pytest
-from flask import flash, redirect, render_template_string, stream_template_string
+from flask import flash, redirect, render_template_string, send_file, stream_template_string
 from pydantic import BaseModel, ConfigDict
 
 from flask_webmcp import WebMCP, expose, expose_endpoint
@@ -161,3 +162,20 @@ def test_a_pagination_that_reaches_the_template_beside_its_items(tmp_path, optio
 
     expose_endpoint(app, "index", effect="read_only", description="List.", **options)
     assert ToolClient(app.test_client()).call("index")["status"] == status
+
+
+@pytest.mark.parametrize("selector", ["body", "main"])
+@pytest.mark.parametrize(
+    ("mimetype", "status", "data"),
+    [
+        ("text/csv", "ok", "[1,2]"),
+        ("application/json", "failed", None),
+        ("image/png", "failed", None),
+    ],
+)
+def test_text_takes_no_other_reply_for_an_empty_page(
+    offer, tools, selector, mimetype, status, data
+):
+    offer(lambda: send_file(BytesIO(b"[1,2]"), mimetype), text=selector)
+    answer = tools.call("it")
+    assert (answer["status"], answer.get("data")) == (status, data)
