@@ -8,7 +8,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 
-from flask import Flask, request
+from flask import Flask
 from werkzeug.routing import Rule
 
 from .. import _protocol
@@ -90,13 +90,13 @@ def check_app(
 
 
 def _may_act(visitor: Visitor, path: str) -> bool:
-    """``draft`` takes the path of a link that deletes, so the same may be given here."""
+    """``draft`` takes the path of a write, such as a link that deletes, so it may come here too."""
     # This loads the HTML parser, which an app's start-up does not need.
-    from .._draft.pages import target_of
+    from .._draft.pages import targets_of_request
 
     with visitor.request(path):
-        target = target_of(visitor.app, request.url, "GET")
-    return target is not None and target.view.acts_on_get
+        targets = targets_of_request(visitor.app)
+    return targets["GET"].view.acts_on_get if "GET" in targets else bool(targets)
 
 
 def _check_store(app: Flask, placements: list[Placement], visits: list[Visit]) -> Iterator[Finding]:
@@ -116,6 +116,7 @@ def _check_store(app: Flask, placements: list[Placement], visits: list[Visit]) -
 def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:
     response = visit.response
     first = response.history[0] if response.history else response
+    has_script = any("include" in manifest for manifest in visit.manifests)
     if response.status_code >= 400:
         yield about(f"The page {path} is answered with {response.status}.", "Check the path.")
     elif first.request.path.rstrip("/") != response.request.path.rstrip("/"):
@@ -125,9 +126,7 @@ def _check_arrival(visit: Visit, path: str) -> Iterator[Finding]:
             "To check a page behind a login, sign in with --user or --cookie.",
             "warning",
         )
-    elif response.mimetype == "text/html" and all(
-        "include" not in manifest for manifest in visit.manifests
-    ):
+    elif response.mimetype == "text/html" and not has_script:
         yield about(
             f"The page {path} does not load the script, so agents get no answers there.",
             "Put '{{ webmcp_script() }}' in its template, if it should have tools.",

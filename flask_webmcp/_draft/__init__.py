@@ -8,8 +8,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from flask import request
-
 from .._assistant.model import Model
 from .._integrations import flask_admin
 from .._registry import registry_of
@@ -22,7 +20,7 @@ from .links import fragment_places, link_actions
 from .module import write_module
 from .offers import read_tool, write_tools
 from .opening import Respelt, open_page
-from .pages import Page, target_of
+from .pages import Page, targets_of_request
 from .reading import Readings, read_page, selector_of
 from .report import Report
 from .rewording import reword
@@ -86,16 +84,18 @@ class Draft:
         return write_module(tools)
 
     def _add_current_url(self) -> None:
-        methods = ("GET", "POST", "PATCH", "PUT", "DELETE")
-        found = {method: target_of(self._app, request.url, method) for method in methods}
-        get = found.pop("GET")
-        others = {method: target.view for method, target in found.items() if target}
+        found = targets_of_request(self._app)
+        get = found.pop("GET", None)
+        others = {method: target.view for method, target in found.items()}
         if get is None and not others:
             raise LeftOut("the app has no such URL")
         if get and get.view.signs_in_or_out:
             raise LeftOut("it signs in or out")
         if get and get.view.acts_on_get:
-            return self._add_view(get.view)
+            # A view that takes both methods gets its form only by POST.
+            post = others.get("POST", get.view)
+            is_for_form = post.endpoint == get.view.endpoint and post.reads_whole_form
+            return self._add_view(post if is_for_form else get.view)
         if get and get.view.only_redirects:
             raise LeftOut("its view only redirects. Name the page that it leads to")
         if get:
@@ -137,7 +137,8 @@ class Draft:
 
     def _tools(self) -> Iterator[Tool]:
         readings = self._readings.worth_a_tool()
-        for reading in readings:
+        searches = {action.view.endpoint for action in self._actions if action.results}
+        for reading in (each for each in readings if each.view.endpoint not in searches):
             yield read_tool(reading, self._places.get(reading.view.endpoint))
         yield from write_tools(self._actions, readings)
         for tools in self._admin_tools.values():

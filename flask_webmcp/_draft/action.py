@@ -1,4 +1,4 @@
-"""One way to change something, as a page offers it or as a view's source describes it."""
+"""One way to change something or to post a search, as a page or a view's source shows it."""
 
 from __future__ import annotations
 
@@ -36,6 +36,8 @@ class Action:
     by_htmx: bool = False
     #: The element into which htmx puts the reply.
     place: str | None = None
+    #: The selector of the results, if this is a search that is sent by POST, and so only reads.
+    results: str | None = None
     notes: list[str] = field(default_factory=list)
 
 

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from .._html.choices import options_of
 from .._html.forms import Form
 from .._integrations import flask_wtf, wtforms
 from .._integrations.wtforms_fields import declared_buttons
@@ -15,7 +14,7 @@ from .action import Action, htmx_place, require_harmless
 from .descriptions import about_field
 from .inputs import fields_of, has_password, importable_class, is_filled_in, maker_of, members_of
 from .pages import Page
-from .reading import query_of
+from .reading import query_of, selector_of
 from .report import Report
 from .statement import ARGS
 from .submissions import Rivals, Submission, key_of, rivals_on
@@ -57,13 +56,16 @@ class Forms:
     def _add(self, rivals: Rivals, submission: Submission, variant: tuple[str, ...]) -> None:
         view, form, page = rivals.view, submission.form, self._page
         takes_file = any(control.kind == "file" for control in form.controls)
-        self.has_fields |= view.method != "GET" and (takes_file or bool(fields_of(form)))
+        if view.method != "GET" and not view.is_search:
+            self.has_fields |= takes_file or bool(fields_of(form))
         self.has_password |= has_password(form)
         require_harmless(view, has_password=has_password(form))
         caption = page.own(submission.button.caption) if submission.button else ""
         fields = list(members_of(page, form))
         if view.method != "GET":
             action = self._action(rivals, submission, fields)
+            if fields and view.is_search:
+                action.results = selector_of(page)
             action.notes += _left_to_scripts(submission, fields) if action.page else ()
             self.actions.append(replace(action, caption=caption, variant=variant))
         elif view.acts_on_get:
@@ -179,6 +181,6 @@ def _left_to_scripts(submission: Submission, fields: list[Member]) -> Iterator[s
         yield "is refused while its button is disabled in the markup, as it is on that page"
     controls = fields_of(submission.form)
     for member in fields:
-        choices = options_of(controls[member.name])
-        if choices is not None and not any(choices):
-            yield f"cannot set {member.name} while the markup has no choices, as on that page"
+        first = controls[member.name][0]
+        if first.kind == "select" and len(first.options) < 2:
+            yield f"cannot choose {member.name} while the markup has no choice, as on that page"

@@ -85,7 +85,8 @@ def _type(page: Page, controls: list[Control]) -> tuple[Code, bool]:
         return BOOL, False
     values = [value for value in choices if value]
     literal = Code(f"Literal[{', '.join(map(string, values))}]")
-    is_fixed = values and all(map(page.states, values)) and len(literal) <= _MAX_LITERAL
+    # A lone option may be a placeholder, to which a script adds.
+    is_fixed = len(values) > 1 and all(map(page.states, values)) and len(literal) <= _MAX_LITERAL
     return literal if is_fixed else STR, first.kind == "checkbox" or first.has("multiple")
 
 

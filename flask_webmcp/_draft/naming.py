@@ -44,6 +44,8 @@ def name_of_read(reading: Reading) -> tuple[str, Words]:
 def name_of_write(action: Action, readings: list[Reading], *, is_sole: bool) -> tuple[str, Words]:
     """:param is_sole: Whether it is its view's only write, so that the view's name is its own."""
     verb, words = _verb(action), action.view.words
+    if action.results:
+        return "search", nouns_in(words) or action.view.path_words or ["site"]
     if is_sole and words[:1] == [verb] and words[1:2] in (["to"], ["from"]):
         return verb, words[1 : _MAX_WORDS + 1]
     candidates = (

@@ -48,7 +48,9 @@ def write_tools(actions: list[Action], readings: list[Reading]) -> list[Tool]:
     for action in actions:
         by_view[action.view.endpoint, action.view.method].append(action)
     tools = []
-    for alike in by_view.values():
+    for (endpoint, method), alike in by_view.items():
+        if method == "GET" and (endpoint, "POST") in by_view and not alike[0].view.has_own_function:
+            continue  # The view does the same for both, and only its POST has the form.
         chosen: list[Action] = []
         for action in sorted(alike, key=_preference):
             if not any(_repeats(action, other) for other in chosen):
@@ -92,11 +94,14 @@ def _repeats(action: Action, chosen: Action) -> bool:
 def _write_tool(action: Action, readings: list[Reading], *, is_sole: bool) -> Tool:
     view, page = action.view, action.page
     verb, subject = name_of_write(action, readings, is_sole=is_sole)
-    tool = Tool(view.endpoint, view.method, False, "_".join([verb, *subject]), notes=action.notes)
+    is_read, name = action.results is not None, "_".join([verb, *subject])
+    tool = Tool(view.endpoint, view.method, is_read, name, notes=action.notes)
 
     has_body = action.fields is not None or bool(action.json)
-    options = tool.options = view.method_option(is_read=False, has_body=has_body)
+    options = tool.options = view.method_option(is_read, has_body)
     options |= _form_options(action, verb, subject)
+    if action.results:
+        options["text"] = action.results
     if action.json:
         names = class_name(*subject, "body"), class_name(verb, *subject, "body")
         options["json"] = Model(*names, action.json)

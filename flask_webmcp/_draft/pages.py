@@ -58,6 +58,12 @@ def target_of(app: Flask, url: str, method: str) -> Target | None:
     return Target(View(app, rule, method), dict(values), dict(parse_qsl(parts.query, True)))
 
 
+def targets_of_request(app: Flask) -> dict[str, Target]:
+    """Where the current request's URL leads, for each method that it takes."""
+    methods = ("GET", "POST", "PATCH", "PUT", "DELETE")
+    return {each: target for each in methods if (target := target_of(app, request.url, each))}
+
+
 class Page:
     def __init__(
         self,

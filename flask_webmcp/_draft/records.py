@@ -168,6 +168,8 @@ class Records:
         if kind == STR and not shows(field.values):
             self._leave_out(field, _NOT_SHOWN)
             return None
+        if kind == STR and is_cut:
+            self._leave_out(field, "any text that is so long that the template cuts it")
         # A query may give a whole number for one row, and a fraction for the next.
         is_open = kind == INT and not (field.name.endswith("id") or _is_object(field.reads[0][0]))
         return Member(field.name, Code("int | float") if is_open else kind)
@@ -194,6 +196,8 @@ class Records:
             return None
         if len(field.path) >= _MAX_DEPTH or any(map(self._is_taken_apart, records)):
             raise NoModel(f"no model fits the way in which its template reads {field}")
+        if any(hasattr(type(r), "__html__") and self._reads.was_passed_on(r) for r in records):
+            raise NoModel(f"Python code writes {field} into the page")
         reads: dict[str, list[tuple[Any, FieldRead]]] = {}
         # What the layout reads of the user says nothing of a list that the user is in.
         for record in [one for one in records if not self._is_layouts(one)] or records:

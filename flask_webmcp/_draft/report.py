@@ -52,6 +52,9 @@ class Report:
             return False
         if view.method == "GET" and view.only_redirects and not view.acts_on_get:
             return False
+        has_tool = any(tool.endpoint == view.endpoint for tool in self.tools)
+        if has_tool and (view.acts_on_get or view.is_search):
+            return False
         if flask_admin.is_model_view(view.function):
             is_named = any(page.blueprint == view.blueprint for page in self._pages)
             return flask_admin.is_list_view(view.function) and not is_named

@@ -138,6 +138,13 @@ class View:
         return self.statement.only_redirects
 
     @property
+    def is_search(self) -> bool:
+        """Whether it is named for searching alone, renders a page and shows no sign of writing."""
+        is_named = "search" in self.words and (VERBS | {"save"}).isdisjoint(self.words)
+        writes = not self._names.isdisjoint({*_WRITING, "add", "save"})
+        return is_named and self._answers and not (writes or self.only_redirects)
+
+    @property
     def commits_on_get(self) -> bool:
         return self.methods == {"GET"} and "commit" in self._names
 
@@ -193,9 +200,11 @@ class View:
             return {}
         members: dict[str, Member] = {}
         for name, how, has_default, converter in self.statement.values_read(JSON):
-            # Only a PATCH sends no null for what the agent leaves out. Null would beat a default.
-            is_optional = how == "get" and (self.method == "PATCH" or not has_default)
-            kind = _TYPES.get(converter, Code("Any"))
+            # Only a PATCH sends no null for what the agent leaves out. Null would beat a default,
+            # and in a PUT it would erase a value.
+            takes_null = self.method == "POST" and not has_default
+            is_optional = how == "get" and (self.method == "PATCH" or takes_null)
+            kind = _TYPES.get(converter, BOOL if name.startswith(("is_", "has_")) else Code("Any"))
             members.setdefault(name, Member(name, kind, False, is_optional, about_field(name)))
         return members
 

@@ -108,7 +108,17 @@ class _Filler:
         inputs = [c for c in self._values if c.kind == "file" and not c.disabled and c.get("name")]
         encoding = htmx.encoding_of(way.form.element) or setting(way.form, way.button, "enctype")
         is_multipart = encoding.lower() == "multipart/form-data"
-        return Filled(way.url, fields, is_multipart, list(map(self._file, inputs)), self._choices)
+        files = list(map(self._file, inputs))
+        if files and self._is_only_for_files:
+            files[0] = {**files[0], "required": True}
+        return Filled(way.url, fields, is_multipart, files, self._choices)
+
+    @property
+    def _is_only_for_files(self) -> bool:
+        """Whether the form has one file to choose, and nothing else that a person could mean."""
+        kinds = [group[0].kind for name, group in self._controls.items() if name]
+        has_one_button = len(self._way.form.submit_buttons) <= 1
+        return has_one_button and [kind for kind in kinds if kind != "hidden"] == ["file"]
 
     def _put(self, entry: Entry) -> None:
         """Give the page's controls one of the agent's values."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from types import MappingProxyType
 from typing import Any, cast
 from urllib.parse import quote, urljoin
@@ -85,6 +86,8 @@ class ViewCall(Call):
         self.has_entered = False
         #: A template's ``error`` variable, by which many views without WTForms refuse.
         self._error_variable: str | None = None
+        #: The errors that a write's template lists. On a page that is read, they may be data.
+        self._listed_errors: list[str] = []
         self._forms: list[Any] = []
         self._wording: tuple[Response, Wording] | None = None
         self._page_as_rendered = ""
@@ -125,6 +128,7 @@ class ViewCall(Call):
         self.rendered_page = True
         if isinstance(error := variables.get("error"), str) and error and self.error is None:
             self._error_variable = plain_text(error)
+        self._listed_errors = list(_listed_errors(variables)) if self.writes else []
         self._forms += wtforms.forms_in(variables.values())
 
     def note_reply(self, reply: Response) -> None:
@@ -208,8 +212,9 @@ class ViewCall(Call):
         return shows_error or never_ran or self.error_variable(response) is not None
 
     def error_variable(self, response: Response) -> str | None:
-        text = self._error_variable
-        return text if text is not None and self.may_quote(text, response) else None
+        shown = [text for text in self._listed_errors if text in self.wording_of(response)]
+        texts = [self._error_variable] if self._error_variable else shown
+        return " ".join(text for text in texts if self.may_quote(text, response)) or None
 
     def _refused_input(self, response: Response, is_error: bool) -> Envelope | None:
         """The failure that a form's errors, or those of a JSON refusal, show."""
@@ -267,3 +272,11 @@ class ViewCall(Call):
         if envelope["status"] != "submitted" or is_contradicted:
             return envelope
         return envelope | stated
+
+
+def _listed_errors(variables: Json) -> Iterator[str]:
+    """The texts in a list or a dict that is named like ``errors`` or ``form_errors``."""
+    for name, listed in variables.items():
+        if name.rpartition("_")[2] == "errors" and type(listed) in (list, dict):
+            items = listed.values() if isinstance(listed, dict) else listed
+            yield from (plain_text(item) for item in items if isinstance(item, str))

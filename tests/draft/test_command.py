@@ -117,6 +117,6 @@ def test_a_teardown_may_count_on_what_before_request_opens(app, drafted):
     app.before_request(lambda: setattr(g, "database", io.StringIO()))
     app.teardown_request(lambda error: g.database.close())
     add_page(app, "/", "index", "Hello.")
-    add_receiver(app, "/add", "add_note")
-    assert drafted("/", "/add").names() == ["add_note", "read_home_page"]
-    assert app.test_cli_runner().invoke(args=["webmcp", "check", "/"]).exit_code == 0
+    app.add_url_rule("/wipe", "clear_notes", lambda: "", methods=["POST"])
+    assert drafted("/", "/wipe").names() == ["clear_notes", "read_home_page"]
+    assert app.test_cli_runner().invoke(args=["webmcp", "check", "/", "/wipe"]).exit_code == 0

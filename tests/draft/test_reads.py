@@ -252,3 +252,17 @@ def test_a_user_whom_the_view_gives_counts_only_beyond_the_navigation(app, draft
     assert result.call("read_profile")["data"]["user"]["name"] == "Quill"
     assert result.call("list_members")["data"]["members"] == [{"name": "Quill"}, {"name": "Reed"}]
     assert "Club" not in result.stdout
+
+
+def test_a_record_that_writes_its_own_markup_is_read_as_text(app, drafted):
+    class Article(Person):
+        def __html__(self):
+            return "<p>The whole story.</p>"
+
+    add_page(app, "/", "story", "<h1>{{ article.name }}</h1>{{ article }}", article=Article("Tea"))
+    assert drafted("/").call("read_story")["data"] == "# Tea\n\nThe whole story."
+
+
+def test_a_text_that_may_be_cut_is_reported(app, drafted):
+    add_page(app, "/", "index", rows("{{ note.id }} {{ note.text[:40] }}"), notes=NOTES)
+    assert "so long that the template cuts it: notes.text." in drafted("/").stderr

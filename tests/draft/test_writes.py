@@ -1,11 +1,13 @@
 import json
 
 import pytest
-from flask import redirect, request
+from flask import redirect, render_template_string, request
 from flask_wtf import FlaskForm
 from wtforms import HiddenField, StringField, SubmitField
 from wtforms.validators import DataRequired
 
+from flask_webmcp.testing import ToolClient
+from tests.apps.drafting import draft
 from tests.draft.support import add_page, add_receiver
 from tests.support import html
 
@@ -241,13 +243,13 @@ def test_json_is_drafted_from_the_names_that_the_view_reads(app, drafted):
     @app.route("/lamp/part", methods=["PATCH"], endpoint="change_lamp")
     def update_lamp():
         data = request.get_json(silent=True) or {}
-        return {"name": data.get("name", "Old"), "watts": data.get("watts")} if data else {}
+        return {"name": data.get("name", "Old"), "is_on": data.get("is_on")} if data else {}
 
     result = drafted("/forget", "/lamp", "/lamp/part")
     assert result.call("delete_note", noteId=7)["data"] == {"id": 7}
-    assert result.call("update_lamp", watts=5)["fields"].keys() == {"name"}
-    assert result.call("update_lamp", name="New")["data"] == {"name": "New", "watts": None}
-    assert result.call("change_lamp", watts=5)["data"] == {"name": "Old", "watts": 5}
+    assert result.call("update_lamp")["fields"].keys() == {"name", "is_on"}
+    assert result.call("update_lamp", name="New", is_on=True)["data"]["name"] == "New"
+    assert result.call("change_lamp", is_on="false")["data"] == {"name": "Old", "is_on": False}
 
 
 def test_json_that_other_code_reads_or_that_has_a_password_is_left_out(app, drafted):
@@ -271,15 +273,16 @@ def test_json_that_other_code_reads_or_that_has_a_password_is_left_out(app, draf
     assert "POST /secret: it takes a password." in result.stderr
 
 
-def test_what_only_a_script_makes_possible_is_reported(app, drafted):
-    form = """<form method="post" action="/add"><select name="shelf"><option value="">Choose
+@pytest.mark.parametrize("option", ['<option value="">', "<option selected>"])
+def test_what_only_a_script_makes_possible_is_reported(app, drafted, option):
+    form = f"""<form method="post" action="/add"><select name="shelf">{option}Choose
       </select><input name="price" placeholder="0.00"><button disabled>Add</button></form>"""
     add_page(app, "/", "index", form)
     add_receiver(app, "/add", "add_item")
     result = drafted("/")
     assert "add_item is refused while its button is disabled" in result.stderr
-    assert "add_item cannot set shelf while the markup has no choices" in result.stderr
-    assert 'description="Price."' in result.stdout
+    assert "add_item cannot choose shelf while the markup has no choice" in result.stderr
+    assert ('description="Price."' in result.stdout, "Literal" in result.stdout) == (True, False)
 
 
 def test_the_same_form_on_several_pages_is_one_tool(app, drafted):
@@ -401,3 +404,45 @@ def test_a_lone_rows_key_may_have_any_name(app, drafted, control):
     result = drafted("/")
     items[:] = ITEMS
     assert sent(result.call("add_order", bought="Rug")) == {"form": {"bought": ["Rug"]}}
+
+
+def test_a_search_by_post_is_a_read_unless_it_may_write(app, drafted):
+    form = '<form method="post" action="/{}"><input type="search" name="query"></form>'
+    add_page(app, "/", "index", "".join(map(form.format, ["find", "keep", "log"])))
+    searches = set()
+
+    @app.route("/find", methods=["GET", "POST"])
+    def search_items():
+        found = [item for item in ITEMS if item["name"] == request.form.get("query")]
+        return render_template_string(f"<main>{rows('')}</main>", items=found)
+
+    @app.post("/keep")
+    def save_search():
+        return render_template_string("Kept.")
+
+    @app.post("/log")
+    def search_and_log():
+        searches.add(request.form["query"])
+        return render_template_string("Noted.")
+
+    result = drafted("/", "/find")
+    assert (result.stdout.count("    write("), result.stdout.count('"search_items"')) == (2, 2)
+    tools = ToolClient(app.test_client())
+    assert tools.call("search_items", {"query": "Rug"})["data"] == "Rug"
+    assert tools.call("search_items", {"query": "Vase"})["status"] == "empty"
+
+
+def test_a_view_that_does_the_same_for_get_and_post_is_one_tool(app, drafted):
+    add_page(app, "/", "index", '<form method="post" action="/lend"><input name="book"></form>')
+    lent = []
+
+    @app.route("/lend", methods=["GET", "POST"])
+    def send_book():
+        lent.append(request.form["book"])
+        return redirect("/")
+
+    assert "/lend" not in draft(app, "/").stderr
+    assert 'method="GET"' not in draft(app, "/lend").stdout
+    result = drafted("/", "/lend")
+    result.call("send_book", book="Emma")
+    assert (result.names(), lent) == (["read_home_page", "send_book"], ["Emma"])

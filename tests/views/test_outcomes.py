@@ -285,3 +285,19 @@ def test_two_forms_with_one_field_and_their_own_buttons(offer, tools, hold):
     offer(view, effect="write", form=classes[1])
     assert tools.call("it", {"body": "Hi"})["data"] == ["body", "send", "csrf_token"]
     assert tools.call("it", {"body": "spam"})["fields"] == {"body": "No spam."}
+
+
+@pytest.mark.parametrize("errors", [["No title.", "No body."], {"a": "No title.", "b": "No body."}])
+@pytest.mark.parametrize("name", ["errors", "form_errors"])
+def test_a_write_tells_the_errors_that_its_page_lists(offer, tools, errors, name):
+    page = (
+        "{% for e in (errors.values() if errors is mapping else errors) %}<li>{{ e }}{% endfor %}"
+    )
+    offer(lambda: html(page.replace("errors", name), **{name: errors}), effect="write")
+    answer = tools.call("it")
+    assert (answer["status"], answer["message"]) == ("submitted", "No title. No body.")
+
+
+def test_errors_that_the_page_does_not_show_stay_on_the_server(offer, tools):
+    offer(lambda: html("Sorry.", errors=["Disk full."]), effect="write")
+    assert "Disk" not in str(tools.call("it"))

@@ -797,3 +797,16 @@ def test_a_page_with_a_variable_of_its_own_does_not_guard_confirm(app):
     options = {"effect": "consequential", "description": "Drop.", "confirm": lambda id: "Sure?"}
     with pytest.raises(TypeError, match="before the view's guards"):
         expose_endpoint(app, "drop", page="room", **options)
+
+
+class Nothing(BaseModel):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("more", "status"), [("", "declined"), ("<input type=checkbox name=remove checked>", "ok")]
+)
+def test_a_form_with_only_a_file_is_not_sent_without_one(edit, posted, tools, more, status):
+    start = "<form method=post enctype=multipart/form-data><input type=hidden name=id value=1>"
+    edit(f"{start}<input type=file name=photo>{more}<button>Go</button></form>", Nothing)
+    assert (tools.call("it")["status"], len(posted)) == (status, status == "ok")
