@@ -64,14 +64,14 @@ def check_app(
 
     visits = []
     for path in paths or ["/"]:
-        if paths and _may_act(visitor, path):
-            yield about(
-                f"{path} was not requested, because its view seems to change something.",
-                "Name a page that links to it, or that it leads to.",
-                "warning",
-            )
-            continue
         try:
+            if paths and _may_act(visitor, path):
+                yield about(
+                    f"{path} was not requested, because its view seems to change something.",
+                    "Name a page that links to it, or that it leads to.",
+                    "warning",
+                )
+                continue
             # The command's own context would carry ``g`` from one request to the next.
             with app.app_context():
                 visit = Visit(visitor.client(), path)

@@ -142,11 +142,9 @@ class Page:
 
     def may_be_key(self, name: str) -> bool:
         """Whether a control is named as a key is, or gets its value from a loop's variable."""
-        if not name or KEY.search(name):
-            return bool(name)
-        reads = (read for read in self._trace.reads if read.record is jinja.VARIABLES)
-        own = {read.name for read in reads} - {*self.variables, *self.app.jinja_env.globals}
-        return not own.isdisjoint(self.templates.variables_in_value(name))
+        if KEY.search(name):
+            return True
+        return bool(name and self._local_variables & self.templates.variables_in_value(name))
 
     def stands_outside_navigation(self, text: str) -> bool:
         found = self.soup.find_all(string=lambda own: text in own)
@@ -164,6 +162,12 @@ class Page:
     def _base_url(self) -> str:
         base = self.soup.find("base", href=True)
         return urljoin(request.url, attribute(base, "href")) if base else request.url
+
+    @cached_property
+    def _local_variables(self) -> set[str]:
+        """Those of the templates' loops, macros and ``set``."""
+        reads = (read for read in self._trace.reads if read.record is jinja.VARIABLES)
+        return {read.name for read in reads} - {*self.variables, *self.app.jinja_env.globals}
 
     @cached_property
     def _chains(self) -> dict[tuple[int, Any], set[Any] | None]:

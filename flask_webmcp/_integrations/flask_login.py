@@ -26,7 +26,7 @@ def user_id() -> Any:
     try:
         found = user.get_id() if user.is_authenticated else None
     except Exception:
-        # The user's row cannot be read once a view has deleted it, or has caught a database error.
+        # The user's row cannot be read once a view has caught a database error.
         earlier, found = request.environ.get(_LAST_USER_KEY, (None, None))
         if earlier is not user:
             raise

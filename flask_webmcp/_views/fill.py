@@ -21,6 +21,7 @@ from .slots import Entry, Path, entries
 
 #: What may be a record's key, as an editor's text is not.
 _KEY = re.compile(r"[\w.:@/+=-]+")
+#: The names that stand for a form's own record. One such as ``author_id`` may be a field of it.
 _OWN_KEYS = ("id", "pk")
 _NOT_STATED = "The page does not state a value for it, so nothing was sent. Give it."
 _LOCKED = "The page does not let this person set it. Leave it out."
@@ -153,8 +154,8 @@ class _Filler:
             # A person changes it only through a script, and never to reach another row's record.
             is_listed = entry.path[0] not in self._shape.unlisted
             # A list may have only one row for now, and nearly every layout has a script.
-            is_no_key = control.value == "0" or (self._edit and entry.name not in _OWN_KEYS)
-            return self._is_row or not (is_listed and self._has_scripts and is_no_key)
+            may_name_row = control.value != "0" and (not self._edit or entry.name in _OWN_KEYS)
+            return self._is_row or may_name_row or not (is_listed and self._has_scripts)
         return control.disabled or control.is_readonly
 
     def _texts(self, entry: Entry, controls: list[Control]) -> list[str]:

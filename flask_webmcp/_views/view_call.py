@@ -128,7 +128,7 @@ class ViewCall(Call):
         self.rendered_page = True
         if isinstance(error := variables.get("error"), str) and error and self.error is None:
             self._error_variable = plain_text(error)
-        self._listed_errors = list(_listed_errors(variables)) if self.writes else []
+        self._listed_errors = list(_errors_in(variables)) if self.writes else []
         self._forms += wtforms.forms_in(variables.values())
 
     def note_reply(self, reply: Response) -> None:
@@ -274,7 +274,7 @@ class ViewCall(Call):
         return envelope | stated
 
 
-def _listed_errors(variables: Json) -> Iterator[str]:
+def _errors_in(variables: Json) -> Iterator[str]:
     """The texts in a list or a dict that is named like ``errors`` or ``form_errors``."""
     for name, listed in variables.items():
         if name.rpartition("_")[2] == "errors" and type(listed) in (list, dict):

@@ -120,3 +120,10 @@ def test_a_teardown_may_count_on_what_before_request_opens(app, drafted):
     app.add_url_rule("/wipe", "clear_notes", lambda: "", methods=["POST"])
     assert drafted("/", "/wipe").names() == ["clear_notes", "read_home_page"]
     assert app.test_cli_runner().invoke(args=["webmcp", "check", "/", "/wipe"]).exit_code == 0
+
+
+def test_check_takes_the_path_of_an_api_too(app):
+    add_page(app, "/", "index", "")
+    app.add_url_rule("/stock", "stock", lambda: {"left": 3})
+    checked = app.test_cli_runner().invoke(args=["webmcp", "check", "/", "/stock"])
+    assert checked.output.endswith("No problems found.\n")
