@@ -20,7 +20,6 @@ class ValueRead(NamedTuple):
     name: str
     #: It is "item", "get" or "getlist".
     how: str
-    has_default: bool
     #: The function that converts it, such as "int".
     converter: str
 
@@ -78,14 +77,14 @@ class Statement:
         parent = self._parents[use]
         match parent, self._parents.get(parent):
             case ast.Subscript(slice=ast.Constant(value=name), ctx=ast.Load()), _:
-                return ValueRead(str(name), "item", False, self._converter(parent))
+                return ValueRead(str(name), "item", self._converter(parent))
             case (
                 ast.Attribute(attr="get" | "getlist" as how),
                 ast.Call(args=[ast.Constant(value=name), *others]) as call,
             ):
                 stated = [*others[1:], *(k.value for k in call.keywords if k.arg == "type")]
                 converter = ast.unparse(stated[0]) if stated else self._converter(call)
-                return ValueRead(str(name), how, bool(others), converter)
+                return ValueRead(str(name), how, converter)
         return None
 
     def _converter(self, value: ast.AST) -> str:

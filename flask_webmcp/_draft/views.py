@@ -36,6 +36,8 @@ _CHANGES_USER = re.compile(
 _WRITING = {"commit", "delete", "remove", "unlink"}
 #: A page may use these to read, but a view that only redirects has nothing to read for.
 _MAYBE_WRITING = {"append", "execute", "flash", "pop", "save"}
+#: A view with one of these in its name does more than search.
+_BESIDE_SEARCHING = VERBS | {"and", "replace", "save"}
 _ANSWERING = re.compile(r"render|template|jsonify|^send_")
 _READS_INPUT = re.compile(r"request\.(args|form|files|values)|\.data\b|populate_obj")
 _READS_JSON = re.compile(r"request\.(json|data|get_data)\b")
@@ -140,7 +142,7 @@ class View:
     @property
     def is_search(self) -> bool:
         """Whether it is named for searching alone, renders a page and shows no sign of writing."""
-        is_named = "search" in self.words and (VERBS | {"save"}).isdisjoint(self.words)
+        is_named = "search" in self.words and _BESIDE_SEARCHING.isdisjoint(self.words)
         writes = not self._names.isdisjoint({*_WRITING, "add", "save"})
         return is_named and self._answers and not (writes or self.only_redirects)
 
@@ -188,7 +190,7 @@ class View:
     def values_read(self, part: str) -> dict[str, Member]:
         """What the view's own code reads of ``ARGS`` or ``FORM``, by name."""
         members: dict[str, Member] = {}
-        for name, how, _, converter in self.statement.values_read(part):
+        for name, how, converter in self.statement.values_read(part):
             if not PLUMBING.search(name):
                 kind, about = _TYPES.get(converter, STR), about_field(name)
                 members.setdefault(name, Member(name, kind, how == "getlist", how != "item", about))
@@ -199,11 +201,9 @@ class View:
         if not self.statement.reads_only_by_name(JSON):
             return {}
         members: dict[str, Member] = {}
-        for name, how, has_default, converter in self.statement.values_read(JSON):
-            # Only a PATCH sends no null for what the agent leaves out. Null would beat a default,
-            # and in a PUT it would erase a value.
-            takes_null = self.method == "POST" and not has_default
-            is_optional = how == "get" and (self.method == "PATCH" or takes_null)
+        for name, how, converter in self.statement.values_read(JSON):
+            # Only a PATCH sends no null for what the agent leaves out, and null may erase a value.
+            is_optional = how == "get" and self.method == "PATCH"
             kind = _TYPES.get(converter, BOOL if name.startswith(("is_", "has_")) else Code("Any"))
             members.setdefault(name, Member(name, kind, False, is_optional, about_field(name)))
         return members

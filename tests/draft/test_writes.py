@@ -252,6 +252,19 @@ def test_json_is_drafted_from_the_names_that_the_view_reads(app, drafted):
     assert result.call("change_lamp", is_on="false")["data"] == {"name": "Old", "is_on": False}
 
 
+def test_a_json_post_erases_nothing_that_the_agent_left_out(app, drafted):
+    add_page(app, "/", "index", "")
+    note = {"title": "Old", "body": "Kept"}
+
+    @app.post("/note")
+    def update_note():
+        note.update(title=request.json.get("title"), body=request.json.get("body"))
+        return note
+
+    answer = drafted("/note").call("update_note", title="New")
+    assert (note["body"], list(answer["fields"])) == ("Kept", ["body"])
+
+
 def test_json_that_other_code_reads_or_that_has_a_password_is_left_out(app, drafted):
     add_page(app, "/", "index", "")
 
@@ -430,6 +443,13 @@ def test_a_search_by_post_is_a_read_unless_it_may_write(app, drafted):
     tools = ToolClient(app.test_client())
     assert tools.call("search_items", {"query": "Rug"})["data"] == "Rug"
     assert tools.call("search_items", {"query": "Vase"})["status"] == "empty"
+
+
+@pytest.mark.parametrize("endpoint", ["search_replace", "search_and_tag"])
+def test_a_view_that_is_named_for_more_than_searching_is_a_write(app, drafted, endpoint):
+    add_page(app, "/", "index", '<form method="post" action="/go"><input name="query"></form>')
+    app.add_url_rule("/go", endpoint, lambda: render_template_string("Done."), methods=["POST"])
+    assert drafted("/").stdout.count("    write(") == 1
 
 
 def test_a_view_that_does_the_same_for_get_and_post_is_one_tool(app, drafted):
