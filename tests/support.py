@@ -8,6 +8,7 @@ from flask import render_template_string, request, send_from_directory
 from flask_login import LoginManager, UserMixin, login_user, logout_user
 from jinja2 import DictLoader
 
+from flask_webmcp._store.sqlite_connection import connection
 from flask_webmcp.declarative._submission import write_header
 
 # A distribution's own Node.js is often too old for the outside clients.
@@ -83,3 +84,9 @@ def form_header(name, **fields):
 
 #: A template that shows a WTForms form, as ``html(FORM, form=form)``.
 FORM = '<form method="post">{% for field in form %}{{ field() }}{% endfor %}</form>'
+
+
+def stored_bytes(folder):
+    """All that a store has in this folder, once its log has been copied into its file."""
+    connection.close()
+    return b"".join(path.read_bytes() for path in Path(folder).iterdir())

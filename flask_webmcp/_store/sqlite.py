@@ -1,21 +1,20 @@
 """The store for the workers of one machine.
 
-The file is in WAL mode, so reading it and writing it never wait for each other. Each operation
-opens its own connection, so threads and forked workers share nothing but the file.
+The file is in WAL mode, so reading it and writing it never wait for each other. Each commit is
+flushed to the disk, so a claim outlasts a power cut.
 """
 
 from __future__ import annotations
 
-import os
 import sqlite3
 import tempfile
-import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from .base import FORMAT_VERSION, TIMEOUT, AllowanceSpent, Charge, StoreError, charge_for
+from .sqlite_connection import connection
 
 #: 1 GiB in pages of 4 KiB. A full store refuses writes, as dropping a claim could run a call twice.
 MAX_PAGES = 262_144
@@ -23,16 +22,6 @@ MAX_PAGES = 262_144
 EXPIRY_STEP = 256 * 1024
 
 _SECONDS_BETWEEN_TRIES = 0.005
-
-# A process has one connection open at a time, and does not fork while it is open. The child would
-# inherit SQLite's note that the file is locked, and no thread there would ever clear it.
-_connection_lock = threading.Lock()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_connection_lock.acquire,
-        after_in_parent=_connection_lock.release,
-        after_in_child=_connection_lock.release,
-    )
 
 
 class SQLiteStore:
@@ -85,15 +74,20 @@ class SQLiteStore:
     def check(self) -> None:
         try:
             if self.path.exists():
-                # A value of a whole page does not fit in the gaps of a full file.
-                self.put("check", bytes(4096), 1)
-                self.take("check")
-                return
+                return self._try_writing()
             folder = next(parent for parent in self.path.absolute().parents if parent.exists())
             with tempfile.TemporaryDirectory(dir=folder) as scratch:
-                SQLiteStore(Path(scratch, self.path.name)).put("check", b"", 1)
+                SQLiteStore(Path(scratch, self.path.name))._try_writing()
         except OSError as error:
             raise StoreError(f"{self.path} cannot be created: {error.strerror}") from error
+
+    def _try_writing(self) -> None:
+        # An open connection could write where a new worker cannot.
+        connection.close()
+        # A value of a whole page does not fit in the gaps of a full file.
+        self.put("check", bytes(4096), 1)
+        self.take("check")
+        connection.close()
 
     def _run(self, operation: Callable[[sqlite3.Connection], bytes | None]) -> bytes | None:
         """Run the operation, and try again for up to ``TIMEOUT`` while the file is locked.
@@ -104,20 +98,13 @@ class SQLiteStore:
         deadline = time.monotonic() + TIMEOUT
         while True:
             try:
-                with _connection_lock, closing(self._connect()) as database:
+                with connection.to(self.path) as database:
                     self._prepare(database)
                     return operation(database)
             except (sqlite3.Error, OSError) as error:
                 if not _is_locked(error) or time.monotonic() >= deadline:
                     raise StoreError(f"{self.path}: {error}") from error
             time.sleep(_SECONDS_BETWEEN_TRIES)
-
-    def _connect(self) -> sqlite3.Connection:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        # SQLite gives the -wal and -shm files the permissions of this one.
-        with suppress(FileExistsError):
-            self.path.touch(0o600, exist_ok=False)
-        return sqlite3.connect(self.path, timeout=0, isolation_level=None)
 
     def _prepare(self, database: sqlite3.Connection) -> None:
         """Create the table if the file is new."""
@@ -156,6 +143,8 @@ def _transaction(database: sqlite3.Connection) -> Iterator[None]:
     database.execute(f"PRAGMA max_page_count = {MAX_PAGES}")
     # This also converts a file that is still in SQLite's default mode.
     database.execute("PRAGMA journal_mode = WAL")
+    # Some builds of SQLite would otherwise flush the log only when they copy it into the file.
+    database.execute("PRAGMA synchronous = FULL")
     database.execute("BEGIN IMMEDIATE")
     yield
     database.execute("COMMIT")

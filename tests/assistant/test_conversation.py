@@ -2,7 +2,6 @@
 
 import json
 import threading
-from pathlib import Path
 
 import pytest
 from flask import session
@@ -11,7 +10,7 @@ from flask_webmcp import WebMCP
 from flask_webmcp._page.manifest import manifests_in
 from tests.assistant.support import OK, URL, Tab, events, plain, said_to_model
 from tests.model.endpoint import DONE, calls, chunk, error, held, says
-from tests.support import add_page
+from tests.support import add_page, stored_bytes
 
 FIND = ("find_tea", {"kind": "green"})
 WRITTEN = 'Sure. {"name": "find_tea", "arguments": {"kind": "green"}}'
@@ -45,7 +44,7 @@ def test_the_history_is_the_servers_and_its_start_never_changes(app, tab, endpoi
 def test_the_store_cannot_be_read_without_the_ticket(app, tab, endpoint):
     endpoint.add(says("Hi"))
     tab.ask("A private matter")
-    stored = b"".join(path.read_bytes() for path in Path(app.instance_path).iterdir())
+    stored = stored_bytes(app.instance_path)
     assert b"conversation:" in stored
     assert b"private" not in stored
     assert tab.ticket.encode() not in stored

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from flask_webmcp import expose, tool
 from flask_webmcp._envelope import encode, shorten
-from tests.support import post, replayed
+from tests.support import post, replayed, stored_bytes
 
 
 class Row(BaseModel):
@@ -25,7 +25,7 @@ def test_long_defaults_are_not_echoed_past_the_limit_nor_stored(app, client, tmp
     assert (first.json["status"], first.json["data"]) == ("ok", 2000)
     assert first.json["message"] == "Cut short for length: input."
     assert (len(first.text) <= 20_000, again.json) == (True, replayed(first.json))
-    assert sum(path.stat().st_size for path in (tmp_path / "instance").iterdir()) < 200_000
+    assert len(stored_bytes(tmp_path / "instance")) < 200_000
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from flask import redirect, request
 
 from flask_webmcp import WebMCP, tool
 from flask_webmcp._store import AllowanceSpent, base, open_store
-from tests.support import form_header, post
+from tests.support import form_header, post, stored_bytes
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def test_a_form_calls_record_does_not_grow_with_its_input(bare_app, tmp_path):
         headers = form_header("note", text="string") | {"X-WebMCP-Call": str(number)}
         reply = bare_app.test_client().post("/", data={"text": "😀" * 30_000}, headers=headers)
         assert reply.json["status"] == "submitted"
-    assert (tmp_path / "instance/webmcp.sqlite3").stat().st_size < 50 * 2000
+    assert len(stored_bytes(tmp_path / "instance")) < 50 * 2000
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """The SQLite store beside other readers, writers, threads and processes."""
 
 import os
+import shutil
 import sqlite3
 import stat
 import subprocess
@@ -15,6 +16,7 @@ import pytest
 
 from flask_webmcp import tool
 from flask_webmcp._store import StoreError, open_store, sqlite
+from flask_webmcp._store.sqlite_connection import connection
 from tests.servers import ROOT
 from tests.support import post
 
@@ -31,8 +33,12 @@ def store(app):
 def other(store, monkeypatch):
     """Another program's connection to the store. Waiting for its locks ends quickly."""
     monkeypatch.setattr(sqlite, "TIMEOUT", 0.05)
-    with closing(sqlite3.connect(store.path, isolation_level=None)) as connection:
-        yield connection
+    with closing(sqlite3.connect(store.path, isolation_level=None)) as database:
+        yield database
+
+
+OPEN = "import sys; from flask_webmcp._store import open_store"
+READ = f"{OPEN}; print(open_store(None, sys.argv[1]).get('old').decode())"
 
 
 def run_python(program, *arguments):
@@ -73,6 +79,7 @@ def test_all_three_files_are_private(store, other):
 
 
 def test_a_file_from_before_wal_is_switched_over_with_its_records(store):
+    connection.close()
     with closing(sqlite3.connect(store.path)) as database:
         assert database.execute("PRAGMA journal_mode = DELETE").fetchone() == ("delete",)
         database.execute("BEGIN")
@@ -91,6 +98,21 @@ def test_the_database_of_an_app_is_left_alone(tmp_path):
     with pytest.raises(StoreError, match="a file of its own"):
         store.check()
     assert store.path.read_bytes() == before
+
+
+@pytest.mark.slow
+def test_a_deleted_store_is_not_written_to_any_more(store):
+    shutil.rmtree(store.path.parent)
+    assert store.add("old", b"claim", 60) is None
+    assert run_python(READ, store.path.parent) == ["claim"]
+
+
+@pytest.mark.slow
+def test_a_claim_outlasts_its_worker(store):
+    claim = "open_store(None, sys.argv[1]).put('old', b'claim', 60); os._exit(0)"
+    connection.close()
+    run_python(f"import os; {OPEN}; {claim}", store.path.parent)
+    assert store.get("old") == b"claim"
 
 
 def test_one_thread_wins_each_claim(tmp_path, monkeypatch):
@@ -203,6 +225,7 @@ def test_a_store_full_of_expired_records_takes_a_large_one(store, other, monkeyp
 
 
 def test_check_leaves_nothing_behind(tmp_path, store, other):
+    connection.close()
     before = sorted(tmp_path.rglob("*"))
     open_store(None, tmp_path / "new" / "instance").check()
     assert sorted(tmp_path.rglob("*")) == before

@@ -10,7 +10,7 @@ import pytest
 from flask_webmcp import WebMCP, tool
 from flask_webmcp._store import open_store, sqlite
 from tests.servers import redis_server
-from tests.support import post
+from tests.support import post, stored_bytes
 
 
 @pytest.fixture
@@ -55,14 +55,14 @@ def test_the_file_is_made_by_the_first_write_and_is_private(orders, tools, path)
     assert not path.parent.exists()
     tools.call("order", {"password": "hunter2"})
     assert stat.S_IMODE(path.stat().st_mode) == 0o600
-    assert b"hunter2" not in path.read_bytes()
+    assert b"hunter2" not in stored_bytes(path.parent)
 
 
 def test_expired_records_make_room(tmp_path):
     store = open_store(None, tmp_path)
     for number in range(200):
         store.put(str(number), bytes(10_000), 0)
-    assert store.path.stat().st_size < 100_000
+    assert len(stored_bytes(tmp_path)) < 100_000
 
 
 def test_every_redis_key_expires(app, orders, tools, redis):
@@ -97,9 +97,9 @@ def test_a_newer_format_is_left_alone(orders, client, path, caplog):
     post(client, "order")
     with closing(sqlite3.connect(path)) as other:
         other.execute("PRAGMA user_version = 2")
-    before = path.read_bytes()
+    before = stored_bytes(path.parent)
     assert_nothing_runs(client, orders)
-    assert path.read_bytes() == before
+    assert stored_bytes(path.parent) == before
     assert "Upgrade flask-webmcp" in caplog.text
 
 
