@@ -9,6 +9,7 @@ from __future__ import annotations
 import functools
 from collections import ChainMap
 from collections.abc import Callable
+from enum import Enum
 from types import BuiltinMethodType, MethodType
 from typing import Any, NamedTuple
 
@@ -17,7 +18,8 @@ from jinja2 import Environment, Undefined, nodes, pass_context, pass_environment
 from jinja2.runtime import BlockReference, LoopContext, Macro
 
 from .flask_internals import current_request
-from .jinja_reads import ATTRIBUTE, ITEM, VARIABLE, Use, with_noted_reads
+from .jinja_reads import ATTRIBUTE, BEGIN, ITEM, MADE, VARIABLE, Use, with_noted_reads
+from .jinja_results import Made
 
 _TRACE_KEY = "flask_webmcp.trace"
 #: The methods by which Flask and its extensions get a template.
@@ -61,6 +63,16 @@ class Trace:
             own = (read for read in reversed(self.reads[-_NEARBY:]) if read.value is function)
             if (read := next(own, None)) is not None:
                 self.reads.append(read._replace(name=arguments[0], value=result))
+
+    def note_result(self, first_read: int, result: Any) -> None:
+        """Mark the texts, from that read on, of which this result of a call hides a part."""
+        reads = self.reads[first_read:]
+        made = Made(result, is_looped=any(read.use == Use.LOOPED for read in reads))
+        for index, read in enumerate(reads, first_read):
+            value = self.results.get(id(read.value), (None, read.value))[1]
+            is_text = issubclass(type(value), str) and not issubclass(type(value), Enum)
+            if is_text and read.use >= Use.KEPT and made.hides_part_of(str(value)):
+                self.reads[index] = read._replace(is_in_part=True)
 
 
 def start_trace() -> Trace:
@@ -149,7 +161,21 @@ def _read_item(environment: Environment, record: Any, key: Any, *how: Any) -> An
     return _note(record, key, environment.getitem(record, key), *how)
 
 
+@pass_context
+def _begin(context: Any, nothing: None) -> int:
+    return len(trace.reads) if (trace := _trace()) is not None else 0
+
+
+@pass_context
+def _made(context: Any, first_read: int, result: Any) -> Any:
+    if (trace := _trace()) is not None:
+        trace.note_result(first_read, result)
+    return result
+
+
 _FILTERS: dict[str, Any] = {
+    BEGIN: _begin,
+    MADE: _made,
     VARIABLE: _read_variable,
     ATTRIBUTE: _read_attribute,
     ITEM: _read_item,

@@ -11,6 +11,9 @@ from jinja2.visitor import NodeTransformer
 #: The names of the filters. Each takes what is read from, a name or a key, the ``Use``, and
 #: whether the page may get only a part of what is read.
 VARIABLE, ATTRIBUTE, ITEM = "webmcp_variable", "webmcp_attribute", "webmcp_item"
+#: The first gives the number of reads so far. The second takes that, and what was then made of the
+#: later reads by a filter or a function.
+BEGIN, MADE = "webmcp_begin", "webmcp_made"
 
 
 class Use(IntEnum):
@@ -24,7 +27,7 @@ class Use(IntEnum):
     RENAMED = 1
     #: It tests it or counts it.
     TESTED = 2
-    #: It compares it with a constant.
+    #: It compares it with a text of its own, so the value is a code such as a status.
     COMPARED = 3
     #: It makes something of it and names that, so we lose sight of it.
     KEPT = 4
@@ -58,6 +61,8 @@ class _NoteReads(NodeTransformer):
     def __init__(self, template: nodes.Template) -> None:
         #: Whether this is inside something of which the page may get only a part.
         self._is_in_part = False
+        #: Whether this is an operand of a filter, or of a call of Python code.
+        self._is_in_call = False
         #: The names that stand for a macro, or for a module of them.
         self._macros = {"caller"}
         self._macros |= {node.name for node in template.find_all(nodes.Macro)}
@@ -78,13 +83,16 @@ class _NoteReads(NodeTransformer):
         return node if is_slice else self._noted(node.node, ITEM, node.arg, use)
 
     def visit_Filter(self, node: nodes.Filter, use: Use) -> nodes.Node:
-        return self.generic_visit(node, Use.TESTED if node.name in _COUNTING_FILTERS else use)
+        if node.name in _COUNTING_FILTERS:
+            return self.generic_visit(node, Use.TESTED)
+        return self._judged_by_result(node, use)
 
     def visit_Compare(self, node: nodes.Compare, use: Use) -> nodes.Node:
         left, (first, *others) = node.expr, node.ops
         is_search = first.op in ("in", "notin")
         pairs = [(left, first.expr)] if is_search else [(left, first.expr), (first.expr, left)]
-        is_plain = not others and any(_is_path(one) and _is_constant(two) for one, two in pairs)
+        is_plain = (is_search or first.op in ("eq", "ne")) and not others
+        is_plain = is_plain and any(_is_path(one) and _is_text(two) for one, two in pairs)
         return self.generic_visit(node, Use.COMPARED if is_plain else Use.TESTED)
 
     def visit_Assign(self, node: nodes.Assign, use: Use) -> nodes.Node:
@@ -117,12 +125,19 @@ class _NoteReads(NodeTransformer):
             return self.generic_visit(node, Use.TESTED if is_query else use)
         owner = called.node if isinstance(called, nodes.Getattr) else called
         if not (isinstance(owner, nodes.Name) and owner.name in self._macros):
-            return self.generic_visit(node, use)
+            return self._judged_by_result(node, use)
         node.args = [self._renamed(argument, use) for argument in node.args]
         node.dyn_args = node.dyn_args and self.visit(node.dyn_args, use)
         node.dyn_kwargs = node.dyn_kwargs and self.visit(node.dyn_kwargs, use)
         for keyword in node.kwargs:
             keyword.value = self._renamed(keyword.value, use)
+        return _noting_result(node, use)
+
+    def visit_CallBlock(self, node: nodes.CallBlock, use: Use) -> nodes.Node:
+        """Jinja needs the call itself here, with no filter around it."""
+        call = node.call
+        self.generic_visit(node, use)
+        node.call = call
         return node
 
     def generic_visit(self, node: nodes.Node, *uses: Any, **unused: Any) -> nodes.Node:
@@ -137,6 +152,13 @@ class _NoteReads(NodeTransformer):
         self._is_in_part = was_in_part
         return node
 
+    def _judged_by_result(self, node: nodes.Node, use: Use) -> nodes.Node:
+        """Of filters and calls within one another, only the outermost gives what the page gets."""
+        was_in_call, self._is_in_call = self._is_in_call, True
+        self.generic_visit(node, use)
+        self._is_in_call = was_in_call
+        return node if was_in_call else _noting_result(node, use)
+
     def _renamed(self, node: nodes.Node, otherwise: Use) -> Any:
         if _is_path(node):
             return self.visit(node, Use.RENAMED)
@@ -148,6 +170,13 @@ class _NoteReads(NodeTransformer):
     def _noted(self, node: nodes.Node, filter: str, name: nodes.Node, use: Use) -> nodes.Filter:
         arguments = [name, nodes.Const(int(use)), nodes.Const(self._is_in_part)]
         return nodes.Filter(node, filter, arguments, [], None, None, lineno=node.lineno)
+
+
+def _noting_result(node: nodes.Node, use: Use) -> nodes.Node:
+    if use < Use.KEPT:
+        return node
+    begin = nodes.Filter(nodes.Const(None), BEGIN, [], [], None, None, lineno=node.lineno)
+    return nodes.Filter(begin, MADE, [node], [], None, None, lineno=node.lineno)
 
 
 def _takes_part(node: nodes.Node, field: str) -> bool:
@@ -170,7 +199,8 @@ def _is_path(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Name)
 
 
-def _is_constant(node: nodes.Node) -> bool:
-    """To compare with ``none`` or with no text only asks whether there is a value."""
-    is_value = isinstance(node, nodes.Const) and node.value not in (None, "")
-    return is_value or isinstance(node, nodes.List | nodes.Tuple)
+def _is_text(node: nodes.Node) -> bool:
+    """To compare with no text only asks whether there is a value, and a number may be a limit."""
+    if isinstance(node, nodes.List | nodes.Tuple):
+        return all(map(_is_text, node.items))
+    return isinstance(node, nodes.Const) and isinstance(node.value, str) and node.value != ""

@@ -192,4 +192,7 @@ class ExposedCall(GuardedRequest):
             return self.submitted(response, None) if is_in_doubt else errors.broken(self)
         if self._data.is_withheld(data):
             return self.submitted(response, None)
-        return self.submitted(response, data) if is_in_doubt else outcome_of_data(data, self.tool)
+        if is_in_doubt:
+            return self.submitted(response, data)
+        envelope = outcome_of_data(data, self.tool)
+        return envelope | {"message": self._data.note} if self._data.note else envelope

@@ -27,6 +27,8 @@ class PageData:
         self._render = LastRender(jinja.start_trace() if self._returns else jinja.Trace())
         #: The reply that stands in the place of that template's output, if they differ.
         self._other_page: str | None = None
+        #: Tells the agent of the texts that the page has only in part.
+        self.note = ""
         #: The variables that the agent gets, or ``None`` if it gets the page's text.
         self._given: set[str] | None = None if self._returns is None else set()
 
@@ -57,6 +59,9 @@ class PageData:
         shown = self._returns.of_template(variables, self._render.reads(), page)
         self._given = self._returns.variables_in(shown.data)
         self._view.left_out |= shown.left_out
+        if shown.in_part:
+            names = ", ".join(sorted(shown.in_part))
+            self.note = f"Left out where the page does not show the whole text: {names}."
         if shown.left_out and self._view.app.debug:
             self._view.app.logger.warning("%s %s", *left_out_note(self._view, shown.left_out))
         return None if shown.is_empty else shown.data

@@ -36,6 +36,8 @@ class Reads:
         self._uses: dict[int, set[int]] = defaultdict(set)
         #: How often each object was printed as a whole, and not just to get at one of its fields.
         self._printed_whole: Counter[int] = Counter()
+        #: The objects that were printed with no part cut off or hidden.
+        self._printed_in_full: set[int] = set()
         #: The fields that last gave each object a new name, as their record and their own name.
         self._renamed: dict[int, list[tuple[Any, Any]]] = {}
         #: The texts that records' fields have printed, each with its field's name.
@@ -58,6 +60,8 @@ class Reads:
         if use == Use.PRINTED:
             self._printed_whole[identity] += 1
             self._printed_whole[_identity(record)] -= 1
+            if not (is_in_part and issubclass(type(value), str)):
+                self._printed_in_full.add(identity)
 
         if record is VARIABLES and self._variables.get(name, FUNCTIONS) is not value:
             # It is a variable of a loop, of a macro or of ``set``.
@@ -110,6 +114,9 @@ class Reads:
     def was_used(self, value: Any, use: Use) -> bool:
         """Whether this very object was used so, under any name."""
         return use in self._uses.get(_identity(value), ())
+
+    def was_printed_in_full(self, value: Any) -> bool:
+        return _identity(value) in self._printed_in_full
 
     def was_passed_on(self, record: Any) -> bool:
         """Whether the record itself was printed, or given to Python code that prints it."""

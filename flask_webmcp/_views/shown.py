@@ -83,6 +83,8 @@ class Shown:
     ) -> None:
         self._variables, self._origins, self._reads, self._page = variables, origins, reads, page
         self.left_out: set[str] = set()
+        #: Those of them whose text the page has in part, cut short or masked.
+        self.in_part: set[str] = set()
         fields = list(self._fields(_Value(checked, written, "", True), self._origin(checked)))
         kept = self._kept(fields)
         # A page that shows nothing may be withholding all of it.
@@ -208,7 +210,7 @@ class Shown:
             return _LEFT_OUT
         if _has_parts(value):
             return self._part(value, is_looped=False)
-        is_printed = value.is_reached and self._reads.was_used(value.checked, Use.PRINTED)
+        is_printed = value.is_reached and self._reads.was_printed_in_full(value.checked)
         is_own = is_printed or (
             self._has_text_on_page(value)
             and (value.is_reached or self._reads.came_from_python(str(value.written)))
@@ -249,6 +251,8 @@ class Shown:
             is_none = isinstance(field.value.checked, Unfit) and field.value.checked.error is None
             if field.key not in data and not is_none:
                 self.left_out.add(field.value.path)
+                if field.read and field.read.use == Use.PRINTED and _is_text(field.value):
+                    self.in_part.add(field.value.path)
 
 
 def _has_parts(value: _Value) -> bool:

@@ -11,6 +11,7 @@ from flask import render_template, render_template_string, stream_template_strin
 from flask_login import current_user
 from jinja2 import FileSystemBytecodeCache
 from jinja2.sandbox import SandboxedEnvironment
+from markdown_it import MarkdownIt
 from markupsafe import Markup
 from pydantic import AliasPath, BaseModel, Field, computed_field, create_model, field_validator
 from typing_extensions import TypedDict
@@ -72,7 +73,7 @@ TITLE = "{{ p.title }} by {{ p.author.name }}"
         "{% macro row(t, by, shown) %}{% if shown %}{{ t }} {{ by }}{% endif %}{% endmacro %}"
         "{% for p in posts %}{{ row(p.title, p.author.name, shown=p.published) }}{% endfor %}",
         "{% for p in posts %}{% with t = p.title, a = p.author %}"
-        "{% if p.published %}{{ t | reverse }} {{ a.name }}{% endif %}{% endwith %}{% endfor %}",
+        "{% if p.published %}{{ t | upper }} {{ a.name }}{% endif %}{% endwith %}{% endfor %}",
         "{% for p in posts %}{% include 'row.html' %}{% endfor %}",
     ],
 )
@@ -215,6 +216,86 @@ def test_a_text_that_the_page_cuts_goes_only_if_all_of_it_is_there(read, part):
     assert data == {"posts": [{"id": 1, "body": "Free"}, {"id": 2}]}
 
 
+def mask(text):
+    return f"{text[0]}***{text[-12:]}"
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "{{ TEXT | mask }}",
+        "{{ TEXT | lower | mask | e }}",
+        "{{ mask(text=TEXT) }}",
+        "{{ TEXT.replace('bob', '***') }}",
+        "{{ TEXT | replace('bob', '') }}",
+        "<img src='/avatar/{{ TEXT | hash }}'>",
+        "{{ TEXT | minutes_to_read }}",
+        "{% set hidden = mask(TEXT) %}{{ hidden }}",
+        "{% macro cell(text) %}{{ text | mask }}{% endmacro %}{{ cell(TEXT) }}",
+        "{% macro box(text) %}{{ text }}{{ caller() }}{% endmacro %}"
+        "{% call box(mask(TEXT)) %}!{% endcall %}",
+        "{% filter upper %}{{ TEXT | mask }}{% endfilter %}",
+    ],
+)
+def test_a_text_that_the_app_masks_is_left_out(app, read, use):
+    app.jinja_env.filters.update(mask=mask, hash=lambda text: f"{hash(text):x}")
+    app.jinja_env.filters["minutes_to_read"] = len
+    texts = ("user.email", "row.get('email')", "contact", "each")
+    uses = [use.replace("TEXT", text) for text in texts]
+    page = "{{ user.name }} {{ row.name }} ONE TWO THREE {% for each in others %}FOUR{% endfor %}"
+    for mark, text in zip(("ONE", "TWO", "THREE", "FOUR"), uses, strict=True):
+        page = page.replace(mark, text)
+    answer = read(
+        page,
+        {"mask": mask},
+        user=(Author, BOB),
+        row=(Author, vars(BOB) | {"email": "2bob@example.org"}),
+        contact=(str, "3bob@example.org"),
+        others=(list[str], ["4bob@example.org"]),
+    )
+    bob = {"id": 2, "name": "Bob"}
+    assert answer["data"] == {"user": bob, "row": bob, "others": []}
+
+
+def test_the_agent_is_told_of_a_text_that_the_page_has_in_part(read):
+    answer = read("{{ user.name }} {{ user.email[:3] }}", user=(Author, BOB))
+    assert answer["message"] == "Left out where the page does not show the whole text: user.email."
+
+
+@pytest.mark.parametrize(
+    ("text", "use"),
+    [
+        (
+            "# Tea & cake\n\n1. *Boil* it\n2. [A pot](/pots/é?a=1)\n\n```py\nx<y\n```",
+            "markdown",
+        ),
+        ("Straße", "upper"),
+        ("Émile Zola", "urlencode"),
+        ("5551234567", "batch(3) | map('join') | join('-')"),
+        ("2030-04-12 10:30:00", "month"),
+        ("1234.5", "float | round | int"),
+        ("", "default('none', true)"),
+    ],
+)
+def test_a_text_that_is_only_formatted_goes(app, read, text, use):
+    app.jinja_env.filters.update(markdown=MarkdownIt().render, month=lambda text: "April")
+    note = create_model("Note", text=str), Row(text=text)
+    assert read("{{ note.text | " + use + " }}", note=note)["data"] == {"note": {"text": text}}
+
+
+def test_a_text_that_a_loop_splits_goes(read):
+    note = create_model("Note", id=int, tags=str), Row(id=1, tags="tea,cake")
+    page = "{{ note.id }} {% for tag in note.tags.split(',') %}<b>{{ tag }}</b>{% endfor %}"
+    assert read(page, note=note)["data"] == {"note": {"id": 1, "tags": "tea,cake"}}
+
+
+@pytest.mark.parametrize("test", ["lamp.cost > 10", "lamp.cost == 0", "lamp.cost in (1, 2)"])
+def test_a_number_that_is_only_compared_is_left_out(read, test):
+    lamp = create_model("Lamp", name=str, cost=int), Row(name="Desk", cost=20)
+    page = "{{ lamp.name }} {% if " + test + " %}!{% endif %}"
+    assert read(page, lamp=lamp)["data"] == {"lamp": {"name": "Desk"}}
+
+
 def test_a_cut_text_shows_its_record_and_a_cut_date_goes(read):
     model = create_model("Note", id=int, body=str, day=datetime.date)
     note = Row(id=1, body="A long note", day=datetime.date(2030, 1, 2))
@@ -231,7 +312,7 @@ def test_a_test_whose_answer_another_may_hide(read, test):
     assert data == {"options": [{"text": "Paris"}, {"text": "Rome"}]}
 
 
-def test_a_field_that_is_read_goes_whatever_becomes_of_it(read):
+def test_a_field_that_is_read_goes_in_whatever_format(read):
     class Event(BaseModel):
         name: str
         at: datetime.datetime
@@ -242,7 +323,7 @@ def test_a_field_that_is_read_goes_whatever_becomes_of_it(read):
 
     event = Row(name="Gala", at=datetime.datetime(2030, 1, 2), price=5.0, state="on", free=False)
     event.note = None
-    page = """{{ e.name | reverse }} {{ e.at.strftime("%d %b") }} {{ "%.2f" % e.price }}
+    page = """{{ e.name | upper }} {{ e.at.strftime("%d %b") }} {{ "%.2f" % e.price }}
         {{ "Open" if e.state == "on" }} {% if e.free or e.note %}!{% endif %}"""
     expected = vars(event) | {"at": "2030-01-02T00:00:00"}
     assert read(page, e=(Event, event))["data"] == {"e": expected}
@@ -323,7 +404,7 @@ def test_a_method_reads_as_a_field_and_is_called_by_us_only_if_unshown(read):
         best=Author,
         rank=(Annotated[int, Unshown], ...),
     )
-    page = "{{ user.name }} {{ user.followers_count() // 1000 }}K {{ user.best.name | reverse }}"
+    page = "{{ user.name }} {{ user.followers_count() // 1000 }}K {{ user.best.name | upper }}"
     user = {"name": "Ann", "followers_count": 1200, "best": {"id": 3, "name": "Cat"}, "rank": 4}
     assert (read(page, user=(model, User()))["data"], calls) == ({"user": user}, ["count"])
 
@@ -370,13 +451,13 @@ class AsTypedDict(TypedDict):
     ],
 )
 def test_each_kind_of_record(read, kind, user):
-    data = read("{{ user.name | reverse }}", user=(kind, user))["data"]["user"]
+    data = read("{{ user.name | upper }}", user=(kind, user))["data"]["user"]
     assert (data["name"], "email" in data) == ("Ann", False)
 
 
 def test_records_that_a_loop_takes_apart(read):
     page = """{% for key, users in groups.items() if key != "staff" %}{% for user in users %}
-        {{ user.name | reverse }}{% endfor %}{% endfor %}
+        {{ user.name | upper }}{% endfor %}{% endfor %}
         {% for word, count in pairs %}{{ word | upper }} {{ count * 2 }}{% endfor %}"""
     groups = dict[str, list[Author]], {"all": [ANN], "staff": [BOB]}
     answer = read(page, groups=groups, pairs=(list[tuple[str, int]], [("tea", 3000)]))
@@ -416,7 +497,7 @@ class Profile(BaseModel):
 def test_what_an_email_has_read_is_not_on_the_page(offer, tools, render):
     def view():
         render_template_string("{{ user.email }}", user=ANN)
-        return render("{{ user.name | reverse }}", user=ANN)
+        return render("{{ user.name | upper }}", user=ANN)
 
     offer(view, returns=Profile)
     assert tools.call("it")["data"] == {"user": {"id": 1, "name": "Ann"}}
