@@ -13,12 +13,10 @@ import secrets
 import zlib
 from datetime import date
 from typing import Annotated, Literal, NoReturn
-from urllib.parse import parse_qsl, urlencode
 
 from pydantic import BaseModel, Field
 
 from .._protocol import Json
-from .._schema import masked
 from .._store import Store
 from .._store.base import cipher, key_for
 from .problems import NoReply
@@ -26,7 +24,6 @@ from .problems import NoReply
 SECONDS_KEPT = 24 * 60 * 60
 MAX_QUESTION_CHARS = 10_000
 _MAX_TITLE_CHARS = 200
-_MAX_URL_CHARS = 1000
 
 _DROPPED = "This result was removed to make room. Do not guess what it said."
 _STOPPED = "(The user stopped this reply. That request is withdrawn, unless they repeat it.)"
@@ -48,10 +45,6 @@ class Question(_Kept):
     def on_page(cls, text: str, title: str, url: str, today: date) -> Question:
         if len(text) > MAX_QUESTION_CHARS:
             raise NoReply(f"The question is over {MAX_QUESTION_CHARS:,} characters.", "tooLong")
-        url, mark, query = url[:_MAX_URL_CHARS].partition("?")
-        # An address may hold a secret, such as the token that resets a password.
-        pairs = [pair for name, value in parse_qsl(query) for pair in masked({name: value}).items()]
-        url += mark + urlencode(pairs, safe="*")
         return cls(text=text, title=title[:_MAX_TITLE_CHARS], url=url, today=today)
 
 

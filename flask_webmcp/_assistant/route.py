@@ -21,6 +21,7 @@ from .._protocol import AskEvent, Json, Problem, ToolEntry, is_same_origin
 from .._registry import registry_of
 from .._settings import assistant_on, chat_on, inspector_on
 from .._store import StoreError
+from .address import without_secrets
 from .budget import Budget
 from .conversation import Conversation, Question
 from .model import Model
@@ -180,7 +181,8 @@ def _conversation(app: Flask, asked: _Asked, owner: str) -> Conversation:
 
 
 def _as_question(words: _Words, today: date) -> Question:
-    return Question.on_page(words.text, words.title, words.url, today)
+    url = without_secrets(words.url, current_app, request)
+    return Question.on_page(words.text, words.title, url, today)
 
 
 def _stream(app: Flask, step: Step) -> Generator[str, None, None]:

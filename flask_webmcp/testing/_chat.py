@@ -10,6 +10,7 @@ from datetime import date
 from typing import TYPE_CHECKING
 from urllib.parse import urljoin, urlsplit
 
+from .._assistant.address import without_secrets
 from .._assistant.budget import Meter
 from .._assistant.conversation import Conversation, Question, Reply, ToolCall
 from .._assistant.model import PATIENT_RETRIES, Model
@@ -63,7 +64,8 @@ class Chat:
         talk = self._last = Talk(sentence=sentence, _earlier=self._last, _ask=self.ask)
         meter, messages = Meter(), self._conversation.messages
         try:
-            question = Question.on_page(sentence, self._visit.title, self._visit.url, date.today())
+            url = without_secrets(self._visit.url, self._app, self._visit.response.request)
+            question = Question.on_page(sentence, self._visit.title, url, date.today())
             self._conversation.add_question(question)
             self._answer(talk, meter)
         except NoReply as error:

@@ -219,3 +219,19 @@ def test_a_secret_in_the_pages_query_is_masked(tab, endpoint):
     assert (
         "/a?q=tea&reset_token=**********&q=mint." in endpoint.requests[0]["messages"][1]["content"]
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "told"),
+    [
+        ("/reset/7/a.b%C3%A9?q=1", "/reset/7/**********?q=1"),
+        ("/posts/a.b", "/posts/a.b"),
+        ("http://[", "http://["),
+    ],
+)
+def test_a_secret_in_the_pages_path_is_masked(app, request, endpoint, path, told):
+    app.add_url_rule("/reset/<int:user>/<token>", "reset", lambda **values: "")
+    app.add_url_rule("/posts/<slug>", "post", lambda **values: "")
+    endpoint.add(says("Hi"))
+    request.getfixturevalue("tab").ask(question={"text": "Hi", "title": "", "url": path})
+    assert f" at {told}. " in endpoint.requests[0]["messages"][1]["content"]
