@@ -10,6 +10,8 @@ from pydantic_core import to_json
 
 from ._protocol import Envelope, Instructions, Json
 
+#: The keys that hold the app's own data and words.
+APPS_KEYS = ("data", "message", "messages", "error", "fields")
 #: The keys whose values can be long. Part of a URL is useless, so a URL is kept whole or dropped.
 _CUT_KEYS = ("data", "input", "message", "messages", "error", "fields")
 _URL_KEYS = ("location", "login_url")

@@ -4,12 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from time import perf_counter
+from typing import cast
 
 from blinker import Namespace
 from flask import Flask, Response
 
 from .. import _protocol
-from .._envelope import SUCCESSES, encode, has_next_request, http_code, shorten, with_brief_input
+from .._envelope import (
+    APPS_KEYS,
+    SUCCESSES,
+    encode,
+    has_next_request,
+    http_code,
+    shorten,
+    with_brief_input,
+)
 from .._integrations.flask_internals import current_request
 from .._protocol import Envelope, Instructions
 from . import errors, once, user
@@ -97,13 +106,26 @@ def _answer_first(
     ):
         # One of the functions has called set_result.
         revised = _with_page(_read(call, reply), envelope.get("_page", {})) | call.outcome
+    elif response.response is not given_body and not response.content_encoding:
+        revised = _as_rewritten(envelope, response)
     if revised is not None:
         envelope, body = _encoded(call, revised)
-    # Some apps wrap every JSON body, or replace every error with a page.
-    is_rewritten = response.response is not given_body and not response.content_encoding
-    if revised is not None or is_rewritten:
         response = with_envelope(call.app, response, envelope, body, code)
     return envelope, response
+
+
+def _as_rewritten(envelope: Envelope, response: Response) -> Envelope:
+    """The envelope with the app's content as its functions have left it, which may be redacted.
+
+    Some apps wrap every JSON body, or replace every error with a page. That is undone.
+    """
+    body = response.get_json(silent=True) if response.is_sequence else None
+    for found in (body, *body.values()) if isinstance(body, dict) else ():
+        if isinstance(found, dict) and found.keys() >= envelope.keys() & {"status", "input"}:
+            ours = {key: value for key, value in envelope.items() if key not in APPS_KEYS}
+            theirs = {key: found[key] for key in APPS_KEYS if key in found and key in envelope}
+            return cast(Envelope, ours | theirs)
+    return envelope
 
 
 def _read_afterwards(

@@ -14,7 +14,7 @@ from .._calls import errors, login
 from .._calls.call import Answered, Call, Stage, current_call, quotable_flashes
 from .._calls.outcome import outcome_of, outcome_of_data
 from .._definition import Definition
-from .._envelope import SUCCESSES, failure, invalid
+from .._envelope import APPS_KEYS, SUCCESSES, failure, invalid
 from .._integrations import wtforms
 from .._protocol import Envelope, Json
 from .._result import Result
@@ -150,8 +150,7 @@ class ViewCall(Call):
         before = self._page_as_rendered
         if not before or before == (after := readers.html_of(response)):
             return envelope
-        keys = ("data", "message", "messages", "error", "fields")
-        quoted = {key: value for key, value in envelope.items() if key in keys}
+        quoted = {key: value for key, value in envelope.items() if key in APPS_KEYS}
         return cast(Envelope, {**envelope, **mask_removed(quoted, before, after)})
 
     def interpret(self, response: Response, failed: Envelope | None) -> Envelope:

@@ -141,6 +141,29 @@ def test_a_hook_that_rewrites_bodies_leaves_the_envelope(app, offer, client, hoo
     assert post(client, "f", {"n": "x"}).json["status"] == "invalid_input"
 
 
+def drop_email(response):
+    body = response.json
+    del body["data"]["email"]
+    response.set_data(jsonify(body).data)
+    return response
+
+
+def blank_email(response):
+    return response.__class__(
+        response.data.replace(b',"email":"a@b.example"', b""), 200, response.headers
+    )
+
+
+@pytest.mark.parametrize("hooks", [[drop_email], [blank_email], [wrap_json, drop_email]])
+@pytest.mark.parametrize("effect", ["read_only", "write"])
+def test_what_a_hook_takes_out_of_a_functions_data_stays_out(app, client, hooks, effect):
+    data = {"name": "Ann", "email": "a@b.example"}
+    tool(app, effect=effect, name="f", description="Give.")(lambda: data)
+    for hook in hooks:
+        app.after_request(hook)
+    assert post(client, "f").json == {"status": "ok", "input": {}, "data": {"name": "Ann"}}
+
+
 def test_a_hook_that_uses_up_the_body_does_not_leave_the_defaults_to_run(app, offer, ran, client):
     offer("write")
     app.before_request(lambda: request.stream.read() and None)
