@@ -13,6 +13,7 @@ from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
+from urllib.parse import quote
 
 from flask import Blueprint, Flask, Request, current_app, url_for
 from flask import Response as AppResponse
@@ -28,12 +29,14 @@ from ._calls.outcome import outcome_of
 from ._definition import Definition, Scope, define
 from ._integrations import apiflask
 from ._protocol import Effect, Envelope, Json, Question, ToolEntry
-from ._registry import Absent, Placement, registry_of, require_registry
+from ._registry import Absent, PageAddress, Placement, registry_of, require_registry
 from ._schema import Output, Reading, Signature
 from ._schema.annotations import type_hints
 from ._source import name_after, skipped_decorator
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_URL_CHARACTERS = "!$%&'()*+,/:;=?@"
 
 
 def tool(
@@ -187,8 +190,7 @@ class Function:
         registry.add(route)
         registry.call_endpoints.add(endpoint)
         target.add_url_rule(
-            # A browser would fold the names "." and ".." into the path.
-            f"{_protocol.PREFIX}/tools/{name if name.strip('.') else '~' + name}",
+            f"{_protocol.PREFIX}/tools/{route.name_in_url}",
             local_endpoint,
             self.view,
             methods=["POST"],
@@ -205,6 +207,11 @@ class Route(Placement):
     @cached_property
     def signature(self) -> Signature:
         return self.function.signature(self.rules[0].arguments)
+
+    @cached_property
+    def name_in_url(self) -> str:
+        """A browser would fold the names "." and ".." into the path."""
+        return self.tool.name if self.tool.name.strip(".") else f"~{self.tool.name}"
 
     @property
     def is_constant(self) -> bool:
@@ -223,13 +230,22 @@ class Route(Placement):
     def check_input(self, sent: Json) -> None:
         self.signature.input.read(sent)
 
-    def url(self, page_values: Callable[[], Json]) -> str:
+    def url(self, page: PageAddress) -> str:
+        # Building a URL is slow, and those of a blueprint's functions differ only in the name.
+        if self.blueprint not in page.around_names:
+            page.around_names[self.blueprint] = self._around_name(page)
+        before, after = page.around_names[self.blueprint]
+        return before + self.name_in_url + after
+
+    def _around_name(self, page: PageAddress) -> tuple[str, str]:
         names = self.rules[0].arguments
-        values = page_values() if names else {}
+        values = page.url_values if names else {}
         url = url_for(self.endpoint, **{name: values[name] for name in names if name in values})
         if not url.startswith("/"):
             raise Absent("It is on another subdomain or host.")
-        return url
+        # An app's own converter may leave characters that are unsafe in a URL or in the page.
+        path, mark, query = quote(url, _URL_CHARACTERS).partition("?")
+        return path.removesuffix(self.name_in_url), mark + query
 
 
 def find_call(app: Flask, request: Request) -> Call | None:

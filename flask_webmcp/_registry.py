@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 from flask import Flask
 from werkzeug.routing import Rule
@@ -21,6 +21,17 @@ class Absent(Exception):
     """A tool is not offered on this page. The message says why, for the inspector."""
 
 
+class PageAddress(Protocol):
+    """What a page gives its tools to build their URLs from."""
+
+    #: For each blueprint, the text before and after a function's name in its URL.
+    around_names: dict[str | None, tuple[str, str]]
+
+    @property
+    def url_values(self) -> Json:
+        """The page's URL variables."""
+
+
 @dataclass(eq=False)
 class Placement:
     """One registration of a tool. A blueprint that is registered twice gives two."""
@@ -31,7 +42,7 @@ class Placement:
     #: The result of :meth:`describe`. The manifest keeps it here if it is constant.
     described: ToolEntry | None = field(default=None, init=False)
 
-    @property
+    @cached_property
     def blueprint(self) -> str | None:
         return self.endpoint.rpartition(".")[0] or None
 
@@ -68,8 +79,8 @@ class Placement:
         """Raise ``Rejected`` if a call with this input would be refused. Nothing runs."""
         raise NotImplementedError
 
-    def url(self, page_values: Callable[[], Json]) -> str:
-        """The URL that the runtime posts to. ``page_values`` gives the page's URL variables.
+    def url(self, page: PageAddress) -> str:
+        """The URL that the runtime posts to.
 
         :raises Absent: If the tool cannot be called from this page.
         """

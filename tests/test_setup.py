@@ -7,6 +7,7 @@ from flask import Blueprint, Flask, g, render_template_string, request
 from flask_login import login_required
 
 from flask_webmcp import WebMCP, tool
+from flask_webmcp._page.manifest import tools_in
 from flask_webmcp.testing import ToolClient
 from tests.support import add_login, add_page, add_templates, by_name, html, post
 
@@ -282,3 +283,16 @@ assert app.test_client().get("/").text.endswith("<form >")
 print({"bs4", "selectolax", "regress", "redis", "wtforms", "flask_login"} & set(sys.modules))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"
+
+
+def test_each_tool_of_a_blueprint_has_its_own_url(app, client):
+    blueprint = Blueprint("shop", __name__, url_prefix="/<shop>")
+    blueprint.url_defaults(lambda _, values: values.setdefault("back", "/tools/a"))
+    add_page(blueprint)
+    for name in ("a", "tools", ".."):
+        tool(blueprint, effect="read_only", name=name, description="Read.")(lambda: 1)
+    app.register_blueprint(blueprint)
+    for shop in ("red", "blue"):
+        assert [entry["url"] for entry in tools_in(client.get(f"/{shop}/").text)] == [
+            f"/{shop}/_webmcp/tools/{name}?back=/tools/a" for name in ("a", "tools", "~..")
+        ]

@@ -52,14 +52,14 @@ def check_offered(call: Call) -> None:
     """Refuse a tool that ``when`` hides, and a call from a page that is out of date."""
     if not is_offered(call.app, call.tool):
         raise Answered(failure("forbidden", HIDDEN))
-    headers, effect = call.request.headers, call.tool.effect
+    effect = call.tool.effect
     if call.request.environ.get(_protocol.EFFECT_KEY, effect) != effect:
         raise Answered(failure("conflict", _OUTDATED, _page={"effect": effect}))
     if not call.writes:
         return
     call.note_user(tag := user.user_tag())
-    if (headers.get(_protocol.USER) or tag) != tag:
-        if call.is_view and not tag:
+    if not user.is_pages_user(call.request.headers.get(_protocol.USER, ""), tag):
+        if call.is_view and not (tag or user.token_tag()):
             # The view's own guard would say so, but it may stand after the gate.
             raise Answered(failure("unauthenticated", login_url=login.login_url()))
         raise Answered(failure("conflict", _OTHER_USER, _page={"reload": True}))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import base64
 import datetime
 import ipaddress
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -34,6 +36,10 @@ _LOGIN_COOKIE = re.compile(
 )
 #: Cookies that change by themselves and name nobody: those of CSRF, analytics and load balancers.
 _IMPERSONAL_COOKIE = re.compile(r"[cx]srf|^(_ga$|_ga_|_gat|_gid$|_pk_|__cf_bm$|awsalb)", re.I)
+#: The claims by which a JWT names its user. An "id" comes last, as it may be the token's own.
+_CLAIMS = ("sub", "user_id", "username", "email", "id")
+#: Begins a tag that was made from such a token.
+_FROM_TOKEN = "token-"
 
 
 def user_id(stored: Mapping[str, Any] = session) -> Any:
@@ -69,6 +75,25 @@ def page_tag() -> str:
         # A view that has caught a database error must still be able to show its page.
         current_app.logger.warning("The page does not know its user, whose id raised %r.", error)
         return ""
+
+
+def token_tag() -> str:
+    """Tells apart the holders of JWTs in a login's own cookie. It is empty if there is none.
+
+    No signature is checked, so this may refuse a write and must never grant anything.
+    """
+    cookies = () if _has_own_means() else request.cookies.items()
+    tokens = (value for name, value in cookies if _LOGIN_COOKIE.fullmatch(name))
+    subjects = sorted(set(filter(None, map(_subject_of, tokens))))
+    return _FROM_TOKEN + _tag("webmcp token", subjects) if subjects else ""
+
+
+def is_pages_user(shown: str, tag: str) -> bool:
+    """Whether a page with the tag ``shown`` may write as this request's user, who has ``tag``."""
+    if shown.startswith(_FROM_TOKEN):
+        # The cookie's path may keep it from this request. Then the app's own guard decides.
+        return token_tag() in ("", shown)
+    return shown in ("", tag)
 
 
 def occupant() -> str:
@@ -130,6 +155,13 @@ def _lasting_entries(stored: Json) -> Json:
         and "csrf" not in key.lower()
         and not isinstance(value, float | datetime.date)
     }
+
+
+def _subject_of(token: str) -> str | None:
+    with suppress(ValueError, IndexError, AttributeError, RecursionError):
+        claims = json.loads(base64.urlsafe_b64decode(token.split(".")[1] + "=="))
+        return next((repr(claims[key]) for key in _CLAIMS if claims.get(key) is not None), None)
+    return None
 
 
 def _has_own_means() -> bool:

@@ -221,13 +221,6 @@ def check_view(view: Exposed, visits: list[Visit]) -> Iterator[Finding]:
         )
     if is_read and options.returns and view.left_out:
         yield about(*left_out_note(view, view.left_out), "warning")
-    if _replaces_record(view):
-        yield about(
-            f"The tool {name!r} sends a PUT, which resets each optional field that the agent"
-            " leaves out.",
-            "Expose a PATCH, or make every field required.",
-            "warning",
-        )
     for problem in view.unusable_declarations:
         yield about(
             f"Some input that the view of {name!r} declares is left out of the tool. {problem}",
@@ -263,10 +256,3 @@ def _try_as_visitor(view: Exposed, visits: list[Visit]) -> Envelope | None:
                 return Exchange(visit, tool, "check", False, {}).run(b"{}")
             break
     return None
-
-
-def _replaces_record(view: Exposed) -> bool:
-    if view.method != "PUT" or view.body is None or not view.body.is_json:
-        return False
-    schema = view.body.shape("blank").schema
-    return len(schema["properties"]) > len(schema.get("required", ()))

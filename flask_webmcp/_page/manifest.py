@@ -14,7 +14,7 @@ from pydantic_core import to_json
 
 from .. import _protocol
 from .._calls.gate import is_offered
-from .._calls.user import occupant, page_tag
+from .._calls.user import occupant, page_tag, token_tag
 from .._integrations import flask_talisman, flask_wtf
 from .._protocol import Json, Manifest, ToolEntry
 from .._registry import Absent, Placement, require_registry
@@ -22,7 +22,6 @@ from .._settings import forms_on
 from .assets import asset_url
 
 _BLOCK_START = '<script type="application/json" data-webmcp>'
-_URL_CHARACTERS = "!$%&'()*+,/:;=?@"
 
 
 class UnknownInclude(ValueError):
@@ -62,6 +61,7 @@ class Page:
         self.include = list(include)
         self.registry = require_registry(app)
         self.root = quote(request.script_root)
+        self.around_names: dict[str | None, tuple[str, str]] = {}
         #: ``manifest`` fills these: the tools, why others in scope are not offered, and
         #: the scripts that the page loads.
         self.entries: dict[str, ToolEntry] = {}
@@ -88,7 +88,7 @@ class Page:
             manifest["csrf"] = {"url": f"{self.root}{_protocol.PREFIX}/csrf", "header": header}
         if forms_on(self.app):
             manifest["forms"] = True
-        if user := page_tag():
+        if user := page_tag() or token_tag():
             manifest["user"] = user
         for add_to_page in self.registry.page_additions:
             add_to_page(self, manifest)
@@ -122,7 +122,7 @@ class Page:
         try:
             if not is_offered(self.app, tool):
                 raise Absent("Its 'when' function is false for this user.")
-            url = placement.url(lambda: self._url_values)
+            url = placement.url(self)
             described = placement.described or placement.describe()
         except Absent:
             raise
@@ -133,11 +133,10 @@ class Page:
             raise Absent(reason) from error
         if placement.described is None and placement.is_constant:
             placement.described = described
-        # An app's own converter may leave characters that are unsafe in a URL or in the page.
-        return {**described, "url": quote(url, _URL_CHARACTERS)}
+        return {**described, "url": url}
 
     @cached_property
-    def _url_values(self) -> Json:
+    def url_values(self) -> Json:
         """The page's URL variables. They are matched again, since preprocessors pop them."""
         adapter = self.app.create_url_adapter(self.request)
         if adapter is None or (rule := self.request.url_rule) is None:

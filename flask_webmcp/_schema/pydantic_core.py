@@ -76,6 +76,17 @@ def json_schema_override(node: Node) -> Any:
     return None
 
 
+def without_defaults(schema: Node) -> Any:
+    """Copy the schema, with each field that has a default made a required one."""
+
+    def change(node: Node, config: Node) -> None:
+        for field in fields_of(node).values():
+            if field["schema"]["type"] == "default":
+                field.update(schema=field["schema"]["schema"], required=True)
+
+    return rewrite(schema, change)
+
+
 def fail_fast_validator(schema: Node) -> SchemaValidator:
     """Build a validator that leaves each list, set or dict at its first faulty item."""
 

@@ -24,6 +24,7 @@ from .pydantic_core import (
     rewrite,
     round_trip_serializer,
     top_level_fields,
+    without_defaults,
 )
 
 #: Pydantic keeps about a kilobyte for each fault that it finds. In input of more bytes than this,
@@ -55,13 +56,21 @@ class Input:
 
     :param kind: The type.
     :param descriptions: Text for the fields that have none of their own, by name or by alias.
+    :param uses_defaults: If false, a field that has a default must be given all the same.
     """
 
-    def __init__(self, kind: Any, descriptions: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self,
+        kind: Any,
+        descriptions: Mapping[str, str] | None = None,
+        *,
+        uses_defaults: bool = True,
+    ) -> None:
         self._adapter: TypeAdapter[Any] = TypeAdapter(kind)
         self._aliases = Aliases()
         self._renamed = rewrite(dict(self._adapter.core_schema), self._aliases.rename)
-        self._full_schema = Generator().generate(self._renamed)
+        described = self._renamed if uses_defaults else without_defaults(self._renamed)
+        self._full_schema = Generator().generate(described)
         self._aliases.nest_properties(self._full_schema)
         self._definitions = Definitions(self._full_schema)
         #: The JSON Schema that agents are shown.
@@ -110,6 +119,12 @@ class Input:
             if not problems:
                 raise
         return None
+
+    @property
+    def fills_in_values(self) -> bool:
+        """Whether a field that is left out gets any value other than ``None``."""
+        fields = (field["schema"] for field in top_level_fields(self._renamed).values())
+        return any("default_factory" in own or own.get("default") is not None for own in fields)
 
     def takes_null(self, name: str) -> bool:
         field = self._full_schema.get("properties", {}).get(name, {})

@@ -17,7 +17,7 @@ from .._calls.user import user_id
 from .._integrations import apiflask, flask_smorest, jinja
 from .._integrations.wtforms_fields import declarations
 from .._protocol import Json, ToolEntry
-from .._registry import Absent, Placement, registry_of
+from .._registry import Absent, PageAddress, Placement, registry_of
 from .._schema import Input, Reading, Rejected
 from .._source import is_undecorated, names_in
 from .carried import Carried
@@ -220,6 +220,8 @@ class Exposed(Placement):
         omitted: Omitted = "refused" if self.tool.effect != "read_only" else "blank"
         if self.page is not None:
             omitted = "edit" if self.options.edit else "page"
+        if self.method == "PUT" and self.body is not None and self.body.is_json:
+            omitted = "put"
         try:
             body = self.body.shape(omitted, with_token=with_token) if self.body else None
         except (AttributeError, LookupError, HTTPException) as error:
@@ -276,14 +278,14 @@ class Exposed(Placement):
             echo |= given_only(reading.echo, reading.given) if is_partial else reading.echo
         return echo
 
-    def url(self, page_values: Callable[[], Json]) -> str:
-        page, rule = request.url_rule, self.own_rules[0]
-        if page is not None and (page.subdomain, page.host) != (rule.subdomain, rule.host):
+    def url(self, page: PageAddress) -> str:
+        here, rule = request.url_rule, self.own_rules[0]
+        if here is not None and (here.subdomain, here.host) != (rule.subdomain, rule.host):
             raise Absent("It is on another subdomain or host.")
         url = quote(f"{request.script_root}{_protocol.PREFIX}/views/{self.endpoint}")
         if not (names := self.options.from_page):
             return url
-        values = self.paths.echo({name: page_values().get(name) for name in names})
+        values = self.paths.echo({name: page.url_values.get(name) for name in names})
         try:
             return f"{url}?{urlencode(self.paths.page_input.read(values).given)}"
         except Rejected:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Annotated, Any, Literal, NotRequired, Protocol, Required, get_args, get_origin
 
 from pydantic import BaseModel, Field, PydanticUserError
@@ -20,8 +21,9 @@ from .slots import Pairs, Path, Slot, decode, entries
 
 #: What becomes of a form's field that the agent leaves out. It is sent blank or with its default,
 #: the call is refused unless it has a default, or it keeps the value that the page has. In an edit
-#: the last is so for the fields that the form requires, too.
-Omitted = Literal["blank", "refused", "page", "edit"]
+#: the last is so for the fields that the form requires, too. In the JSON of a PUT, a default would
+#: replace what the record has, so the field is required.
+Omitted = Literal["blank", "refused", "page", "edit", "put"]
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ class ModelPart:
         for schema in fields.values() if edit else ():
             schema.pop("default", None)
 
+        self._kind, self._descriptions = kind, tool.parameters
         self.is_json = option == "json"
         # A schema that the view loads refuses the blank that a browser sends for an omitted field.
         is_views_own = declared or is_marshmallow
@@ -153,8 +156,17 @@ class ModelPart:
         )
 
     def shape(self, omitted: Omitted, *, with_token: bool = False) -> Shape:
+        input = self._input_of_put if omitted == "put" else self._shape.input
         # A title may be a lazy string.
-        return replace(self._shape, labels=labels_in(self._shape.schema))
+        return replace(self._shape, input=input, labels=labels_in(input.schema))
+
+    @cached_property
+    def _input_of_put(self) -> Input:
+        """A model that asks for nothing and fills nothing in describes changes, as in a PATCH."""
+        usual = self._shape.input
+        if not (usual.schema.get("required") or usual.fills_in_values):
+            return usual
+        return Input(self._kind, self._descriptions, uses_defaults=False)
 
 
 def read_parts(

@@ -1,7 +1,9 @@
 """Who makes a call, and where they sign in, in an app without Flask-Login."""
 
 import functools
+import secrets
 
+import jwt
 import pytest
 from flask import flash, jsonify, redirect, request, session, url_for
 from flask_jwt_extended import (
@@ -13,7 +15,7 @@ from flask_jwt_extended import (
 
 from flask_webmcp import WebMCP, expose, expose_endpoint, tool
 from flask_webmcp._page.manifest import manifests_in
-from tests.support import post
+from tests.support import post, stored_bytes
 
 
 @pytest.fixture
@@ -77,6 +79,27 @@ def test_the_apps_function_names_the_user(app, client, orders):
     assert (post(client, "order", id="1", headers=anns_page).json["data"], orders) == (1, [1])
 
 
+@pytest.mark.parametrize(("cookie", "claim"), [("access_token_cookie", "sub"), ("jwt", "user_id")])
+def test_a_page_never_writes_as_the_holder_of_another_jwt(client, orders, cookie, claim):
+    def order_as(name):
+        token = jwt.encode({claim: name, "jti": secrets.token_hex()}, "k" * 32)
+        client.set_cookie(cookie, token)
+        return post(client, "order", headers=anns_page).json["status"]
+
+    anns_page = {}
+    order_as("ann")
+    anns_page["X-WebMCP-User"] = tag_of(client)
+    assert ([order_as("bob"), order_as("ann")], orders) == (["conflict", "ok"], [1, 1])
+    client.delete_cookie(cookie)
+    assert post(client, "order", headers=anns_page).json["status"] == "ok"
+
+
+@pytest.mark.parametrize("token", ["opaque", "a.b.c", "a.W10.c", "a.é.c", "a.e30.c"])
+def test_a_cookie_that_is_no_jwt_names_nobody(client, token):
+    client.set_cookie("token", token)
+    assert tag_of(client) == ""
+
+
 @pytest.mark.parametrize(
     ("key", "first", "again", "second"),
     [
@@ -118,7 +141,7 @@ def test_a_repeat_brings_the_cookies_that_a_lost_reply_held(app, tmp_path):
         True,
         first.headers["Set-Cookie"],
     )
-    assert b"the-secret-token" not in (tmp_path / "instance/webmcp.sqlite3").read_bytes()
+    assert b"the-secret-token" not in stored_bytes(tmp_path / "instance")
 
 
 def test_a_call_that_signs_in_tells_the_page(app, client):

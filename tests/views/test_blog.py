@@ -108,10 +108,12 @@ def test_faults_in_every_part_are_named_together(tools):
 
 
 def test_a_method_view(signed_in, tools):
-    assert tools.call("edit_post", {"id": 1, "title": "New"})["data"]["title"] == "New"
+    assert list(tools.call("edit_post", {"id": 1, "title": "New"})["fields"]) == ["body"]
+    edit = {"id": 1, "title": "New", "body": "Text"}
+    assert tools.call("edit_post", edit)["data"]["title"] == "New"
     assert tools.call("get_post", {"id": 1})["data"]["title"] == "New"
     assert tools.call("get_post", {"id": 9})["status"] == "not_found"
-    taken = tools.call("edit_post", {"id": 1, "title": "First"})
+    taken = tools.call("edit_post", edit | {"title": "First"})
     assert taken["fields"] == {"title": "That title is taken."}
 
 

@@ -6,7 +6,7 @@ from flask.views import MethodView
 from flask_login import login_required
 from flask_restful import Api, Resource, reqparse
 from flask_restful import abort as restful_abort
-from pydantic import BaseModel
+from pydantic import BaseModel, Field, create_model
 
 from flask_webmcp import Result, expose, set_result
 from tests.support import add_login, html
@@ -331,3 +331,31 @@ def test_the_view_never_sees_the_parameter_that_keeps_caches_out(offer, client):
     for query, seen in [("_webmcp=1", ""), ("a=%20&_webmcp=1", "a=%20")]:
         assert client.get(f"/it?{query}", headers={"X-WebMCP-Tool": "it"}).json["data"] == [seen]
     assert client.get("/it?_webmcp=1").json == ["_webmcp=1"]
+
+
+class Address(BaseModel):
+    street: str
+    floor: int = 0
+
+
+class Whole(BaseModel):
+    title: str
+    done: bool = False
+    note: str | None = None
+    tags: list[str] = Field(default_factory=list)
+    address: Address | None = None
+
+
+def test_a_put_takes_no_default_in_place_of_what_the_record_has(offer, tools):
+    offer(lambda: request.json, effect="write", methods=["PUT"], json=Whole)
+    assert tools.tools()[0]["inputSchema"]["required"] == list(Whole.model_fields)
+    answer = tools.call("it", {"title": "Tea", "address": {"street": "High"}})
+    assert set(answer["fields"]) == {"done", "note", "tags", "address.floor"}
+    whole = {"title": "Tea", "done": True, "note": None, "tags": [], "address": None}
+    assert tools.call("it", whole)["data"] == whole
+
+
+def test_a_put_of_changes_sends_only_those(offer, tools):
+    changes = create_model("Changes", title=(str | None, None), done=(bool | None, None))
+    offer(lambda: request.json, effect="write", methods=["PUT"], json=changes)
+    assert tools.call("it", {"title": "Tea"})["data"] == {"title": "Tea"}
