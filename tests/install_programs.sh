@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs what the tests need besides Python packages, unless it is there: Redis, nginx, Chromium and
-# the npm packages in package.json. The argument is the playwright command.
+# the npm packages in package-lock.json. The argument is the playwright command.
 set -eu
 
 has() { command -v "$1" >/dev/null; }
@@ -31,4 +31,8 @@ if [ -z "${CHROMIUM:-}" ] && ! has chromium; then
 fi
 
 cd "$(dirname "$0")"
-npm install --no-package-lock --no-audit --no-fund --ignore-scripts --loglevel error
+# npm writes this file at the end of an installation.
+if [ ! -f node_modules/.package-lock.json ] ||
+  [ -n "$(find package-lock.json -newer node_modules/.package-lock.json)" ]; then
+  npm ci
+fi
