@@ -65,16 +65,18 @@ def tool(
     :param blueprint_or_app: Where the route goes. Its prefix and guards apply.
     :param effect: ``"read_only"``; ``"write"``, which runs at most once per call; or
         ``"consequential"``, a write that the person confirms first.
-    :param name: The function's name by default.
-    :param title: A name for people. It may be a lazy string.
+    :param name: 1 to 128 ASCII letters, digits, ``_``, ``.`` or ``-``. The default is the
+        function's name.
+    :param title: A name for people, which may be a lazy string. The default is ``name``.
     :param description: The docstring by default. It may be a lazy string.
     :param decorators: View decorators, such as ``login_required``, applied in order as for
         :attr:`flask.views.View.decorators`. They run before the input is read.
     :param when: Called on each request. If false, the tool is hidden and its calls are refused.
     :param scope: ``"blueprint"`` for the blueprint's own pages, or ``"site"`` for every page.
     :param confirm: Takes the function's arguments, and gives the text that the person confirms.
-    :param idempotent: The write is safe to repeat, so it is not recorded.
-    :param untrusted_content: The result holds other people's text.
+        Without it, they see the description and the input.
+    :param idempotent: True if the write is safe to repeat. It is then not recorded.
+    :param untrusted_content: True if the result holds other people's text.
     """
     if not isinstance(blueprint_or_app, Blueprint | Flask):
         raise TypeError("Give 'tool' a blueprint or an app: @tool(blueprint, effect='read_only').")

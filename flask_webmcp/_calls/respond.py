@@ -26,7 +26,10 @@ from .call import Call, quotable_flashes, withdraw_flashes
 
 tool_called = Namespace().signal(
     "webmcp-tool-called",
-    doc="""Sent by the app at the end of each call.
+    doc="""Sent by the app at the end of each call that reaches the server, even a declined one.
+
+    A resent write sends it again, although the function does not run again. A receiver that raises
+    is logged, and does not change the answer.
 
     .. code-block:: python
 

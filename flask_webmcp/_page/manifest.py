@@ -145,7 +145,7 @@ class Page:
 
 
 def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
-    """Write the page's manifest and the script that registers it.
+    """Write the list of the page's tools, and the script that registers them.
 
     .. code-block:: jinja
 

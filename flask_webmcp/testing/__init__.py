@@ -25,6 +25,10 @@ class ToolClient:
         tools = ToolClient(app.test_client())
         assert tools.call("find_slots", {"date": "2030-04-12"})["status"] == "ok"
 
+    Like one browser tab, it keeps a write's id until the outcome is known. The same call after
+    ``unknown_outcome`` is therefore a retry, and does not run twice. It runs no JavaScript, so a
+    result is never ``stale`` and the page's event handlers do not run.
+
     :param client: A test client. Sign in with it first to call as that user.
     """
 
@@ -79,12 +83,15 @@ class ToolClient:
             talk = tools.ask("Rename my post about tea to 'Green tea'.", confirm=True)
             assert db.session.get(Post, 2).title == "Green tea", repr(talk)
 
-        It needs ``WEBMCP_MODEL``. It does not need ``WEBMCP_ASSISTANT``, and spends no budget.
+        It follows the page as the calls move it, offers the model each page's own tools, and waits
+        out a rate limit. It needs ``WEBMCP_MODEL`` and the ``model`` extra. It does not need
+        ``WEBMCP_ASSISTANT``, and spends no budget.
 
         :param sentence: What the person says.
         :param page: The URL of the page that they are on.
         :param confirm: Whether they agree each time that they are asked, in the whole conversation.
         :raises RuntimeError: If no model is set or its endpoint fails, or the page has no tools.
+            If the endpoint fails, the error has the conversation so far.
         """
         from ._chat import Chat
 

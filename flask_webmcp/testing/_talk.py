@@ -37,9 +37,10 @@ class Talk:
     :param sentence: What the person said.
     :param text: The model's last reply to it, in Markdown.
     :param calls: The model's calls, each with its ``name``, ``input`` and ``envelope``.
-    :param tokens: How many the model read and wrote for this sentence.
+    :param tokens: How many the model read and wrote for this sentence, over all of its requests.
     :param page: The path and the query of the page that the person is on afterwards.
-    :param problem: Why the model did not finish, or ``None`` if it did.
+    :param problem: Why the model did not finish, such as too many steps or a wait for signing in.
+        ``None`` if it did.
     """
 
     sentence: str
