@@ -11,14 +11,18 @@ from flask_webmcp import declarative, testing
 from flask_webmcp._page.form_helpers import webmcp_form, webmcp_param
 from flask_webmcp._page.manifest import webmcp_script
 from tests.apps.drafting import drafted_app
-from tests.docs import PAGES, blocks
+from tests.docs import DOCS, PAGES, blocks
 from tests.servers import ROOT
 
-GUIDE = ROOT / "docs/existing-views.md"
-WITH_EXAMPLES = [page for page in PAGES if "python" in dict(blocks(page))]
+GUIDE = DOCS / "existing-views.md"
+WITH_EXAMPLES = [page for page in PAGES if dict(blocks(page)).keys() & {"python", "pycon"}]
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=name_of)
 def test_examples(page, tmp_path, monkeypatch):
     module = ModuleType("example")
     module.__file__ = str(tmp_path / "example.py")
@@ -33,13 +37,23 @@ def test_examples(page, tmp_path, monkeypatch):
         elif language == "jinja":
             (tmp_path / "templates" / re.match(r"{# (\S+) #}", text)[1]).write_text(text)
         elif language == "pycon":
-            runner.run(doctest.DocTestParser().get_doctest(text, names, page.name, None, 0))
-    for name in [name for name in names if name.startswith("test_")]:
-        names[name]()
-    assert (runner.failures, runner.tries > 0) == (0, True)
+            session = doctest.DocTestParser().get_doctest(text, names, page.name, None, 0)
+            runner.run(session, clear_globs=False)
+            names |= session.globs
+    tests = [test for name, test in names.items() if name.startswith("test_")]
+    for test in tests:
+        test()
+    assert runner.failures == 0
+    assert runner.tries or tests, "Nothing checks what this page's examples give."
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_each_example_that_needs_an_app_or_a_browser_has_a_test():
+    """These are fenced as ``py``. This module, test_ask and test_outside_clients run them."""
+    found = [name_of(page) for page in PAGES for language, _ in blocks(page) if language == "py"]
+    assert found == ["docs/existing-views.md"] * 2 + ["docs/testing.md"] * 3
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
 def test_links(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
         target = page.parent / path if path else page
@@ -49,13 +63,24 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
-def test_the_reference_names_everything_public(app):
+def test_the_reference_has_each_setting_and_endpoint(app):
+    public = [key for key in app.config if key.startswith("WEBMCP_")]
+    public += [name for name in app.view_functions if name.startswith("webmcp.")]
+    rows = re.findall(r"^\| `(\S+)` \|", (DOCS / "reference.md").read_text("utf-8"), re.M)
+    assert set(public) - set(rows) == set()
+
+
+def test_the_api_page_has_each_public_name(app):
     public = [*flask_webmcp.__all__, *testing.__all__, *declarative.__all__]
-    public += [key for key in app.config if key.startswith("WEBMCP_")]
-    for function in (flask_webmcp.tool, flask_webmcp.expose):
-        public += inspect.signature(function).parameters
-    words = re.findall(r"\w+", (ROOT / "docs/reference.md").read_text("utf-8"))
-    assert set(public) - set(words) == set()
+    public += [name for name in app.jinja_env.globals if name.startswith("webmcp_")]
+    shown = re.findall(r"^\.\. auto\w+:: (\w+)", (DOCS / "api.md").read_text("utf-8"), re.M)
+    assert sorted(shown) == sorted(public)
+
+
+def test_each_option_of_a_tool_is_described():
+    tool, expose = flask_webmcp.tool, flask_webmcp.expose
+    options = {*inspect.signature(tool).parameters, *inspect.signature(expose).parameters}
+    assert options == set(re.findall(r":param (\w+):", tool.__doc__ + expose.__doc__))
 
 
 @pytest.mark.parametrize(

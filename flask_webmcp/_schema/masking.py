@@ -16,7 +16,7 @@ from .json_schema import walk
 
 MASK = "**********"
 
-# docs/security.md lists these words.
+# docs/reference/results.md lists these words.
 _SECRET_NAME = re.compile(
     r"""
     (   pass(word|wd|phrase|code)s?

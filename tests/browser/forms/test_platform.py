@@ -21,7 +21,7 @@ FORM = """
 <iframe name=frame></iframe>
 """
 
-#: ``docs/forms.md`` gives the reasons.
+#: ``docs/reference/forms.md`` gives the reasons.
 DIFFER_BY_DESIGN = {
     "a form that navigates gives null",
     "a script's click submits a waiting form",
