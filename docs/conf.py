@@ -16,8 +16,6 @@ exclude_patterns = ["_build"]
 
 # Headings get the anchors that a repository browser gives them, so one link works in both.
 myst_heading_anchors = 4
-# Otherwise `--user` in a heading would get a dash.
-smartquotes = False
 
 # An unknown name in a docstring is an error. Flask's names would need its inventory from the web.
 nitpicky = True
@@ -31,6 +29,7 @@ autodoc_typehints = "none"
 html_theme = "furo"
 html_copy_source = False
 html_show_copyright = False
+html_use_index = False
 
 
 def jinja_globals():
