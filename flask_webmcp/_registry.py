@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from flask import Flask
 from werkzeug.routing import Rule
@@ -19,6 +19,13 @@ from ._store import Store, open_store
 
 class Absent(Exception):
     """A tool is not offered on this page. The message says why, for the inspector."""
+
+
+class Described(NamedTuple):
+    """A tool's entry without its URL, and the same as JSON."""
+
+    entry: ToolEntry
+    json: str
 
 
 class PageAddress(Protocol):
@@ -40,7 +47,7 @@ class Placement:
     app: Flask
     endpoint: str
     #: The result of :meth:`describe`. The manifest keeps it here if it is constant.
-    described: ToolEntry | None = field(default=None, init=False)
+    described: Described | None = field(default=None, init=False)
 
     @cached_property
     def blueprint(self) -> str | None:

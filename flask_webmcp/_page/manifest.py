@@ -17,7 +17,7 @@ from .._calls.gate import is_offered
 from .._calls.user import occupant, page_tag, token_tag
 from .._integrations import flask_talisman, flask_wtf
 from .._protocol import Json, Manifest, ToolEntry
-from .._registry import Absent, Placement, require_registry
+from .._registry import Absent, Described, Placement, require_registry
 from .._settings import forms_on
 from .assets import asset_url
 
@@ -33,8 +33,8 @@ def script_json(value: Any) -> str:
     return to_json(value, ensure_ascii=True).decode().replace("<", "\\u003c")
 
 
-def json_block(manifest: Manifest) -> str:
-    return f"{_BLOCK_START}{script_json(manifest)}</script>"
+def json_block(manifest_json: str) -> str:
+    return f"{_BLOCK_START}{manifest_json}</script>"
 
 
 def manifests_in(html: str) -> list[Manifest]:
@@ -67,6 +67,12 @@ class Page:
         self.entries: dict[str, ToolEntry] = {}
         self.left_off: dict[str, str] = {}
         self.modules = ["runtime.js"]
+        self._entries_as_json: list[str] = []
+
+    def manifest_json(self) -> str:
+        """The schemas are most of a manifest, so each tool's are written as JSON only once."""
+        rest = {key: value for key, value in self.manifest().items() if key != "tools"}
+        return f'{{"tools":[{",".join(self._entries_as_json)}],{script_json(rest)[1:]}'
 
     def manifest(self) -> Manifest:
         entries, is_dynamic = self.entries, False
@@ -123,7 +129,7 @@ class Page:
             if not is_offered(self.app, tool):
                 raise Absent("Its 'when' function is false for this user.")
             url = placement.url(self)
-            described = placement.described or placement.describe()
+            described = placement.described or _describe(placement)
         except Absent:
             raise
         except Exception as error:
@@ -131,9 +137,8 @@ class Page:
             # With %r, a line break in the request's path cannot start a line in the log.
             self.app.logger.warning("The tool %r is left off this page: %r", tool.name, reason)
             raise Absent(reason) from error
-        if placement.described is None and placement.is_constant:
-            placement.described = described
-        return {**described, "url": url}
+        self._entries_as_json.append(f'{described.json[:-1]},"url":{script_json(url)}}}')
+        return {**described.entry, "url": url}
 
     @cached_property
     def url_values(self) -> Json:
@@ -142,6 +147,14 @@ class Page:
         if adapter is None or (rule := self.request.url_rule) is None:
             return {}
         return dict(adapter.match(method=min((rule.methods or {"GET"}) - {"OPTIONS"}))[1])
+
+
+def _describe(placement: Placement) -> Described:
+    entry = placement.describe()
+    described = Described(entry, script_json(entry))
+    if placement.is_constant:
+        placement.described = described
+    return described
 
 
 def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
@@ -156,7 +169,7 @@ def webmcp_script(app: Flask, include: Iterable[str] = ()) -> Markup:
     if not has_request_context() or not app.config["WEBMCP_ENABLED"]:
         return Markup()
     page = Page(app, request, [include] if isinstance(include, str) else include)
-    html = json_block(page.manifest())
+    html = json_block(page.manifest_json())
     attribute = f' nonce="{escape(nonce)}"' if (nonce := csp_nonce()) else ""
     for name in page.modules:
         html += f'<script type="module" src="{asset_url(page.root, name)}"{attribute}></script>'

@@ -113,7 +113,7 @@ def _page(include: list[str]) -> Page:
 
 def _manifest_of(page: Page) -> str:
     try:
-        return script_json(page.manifest())
+        return page.manifest_json()
     except UnknownInclude as error:
         abort(Response(str(error), 400, mimetype="text/plain"))
 

@@ -11,7 +11,7 @@ from functools import lru_cache
 from flask import Flask, Response
 
 from .._page.form_helpers import PERSON_SUBMITS
-from .._page.manifest import json_block, tools_in
+from .._page.manifest import json_block, script_json, tools_in
 from .._page.seals import seal_for
 from .._protocol import Manifest, ToolEntry
 from .._settings import chat_on, forms_on
@@ -51,7 +51,7 @@ class FormAnnouncer:
         manifest = Manifest(tools=tools)
         if chat_on(self.app):
             manifest["seal"] = seal_for(self.app, tools)
-        block = _encode(json_block(manifest), charset)
+        block = _encode(json_block(script_json(manifest)), charset)
         end = _END.search(body, max(0, len(body) - 200))
         place = end.start() if end else len(body)
         response.set_data(body[:place] + block + body[place:])
