@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOCK := requirements-dev.txt
+# A test in the browser waits for about half of its time, so this many keep two cores busy.
+WORKERS ?= 4
 
 .PHONY: run test lint test-fast test-soak test-oldest docs dist lock bench eval programs
 
@@ -8,7 +10,7 @@ run: .venv/has-sample
 	FLASK_WEBMCP_INSPECTOR=true $(BIN)/flask --app sample_app run
 
 test: lint docs
-	$(BIN)/pytest -q -n 2
+	$(BIN)/pytest -q -n $(WORKERS)
 
 lint: programs
 	$(BIN)/ruff check .
@@ -31,7 +33,7 @@ test-oldest: programs
 	$(BIN)/uv pip compile --quiet pyproject.toml --extra model --extra redis --extra sample \
 		--resolution lowest-direct --no-deps --output-file .venv/oldest/floors.txt
 	.venv/oldest/bin/pip install --quiet --constraint .venv/oldest/floors.txt --editable '.[dev]'
-	.venv/oldest/bin/pytest -q -n 2
+	.venv/oldest/bin/pytest -q -n $(WORKERS)
 
 docs: .venv/has-dev
 	$(BIN)/sphinx-build -W --keep-going -q docs docs/_build

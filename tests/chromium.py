@@ -12,6 +12,17 @@ from tests.support import NODE_MODULES
 
 LIST_AGAIN = "Another page is about to load. Wait two seconds, then list the tools again."
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+# Each new window would load its address bar's two pages, which takes longer than most tests do.
+# This flag replaces Playwright's own, so it repeats those of its features that matter here.
+_DISABLED = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "HttpsUpgrades", "PaintHolding"]
+_DISABLED += ["AvoidUnnecessaryBeforeUnloadCheckSync", "DestroyProfileOnBrowserClose"]
+_DISABLED += [
+    "MediaRouter",
+    "NetworkTimeServiceQuerying",
+    "OptimizationHints",
+    "PreconnectToSearch",
+]
+QUIET.append(f"--disable-features={','.join(_DISABLED)}")
 
 
 def executable(playwright):

@@ -13,12 +13,24 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--full-size", action="store_true", help="Run the soak tests in full.")
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.path.relative_to(ROOT).parts:
             item.add_marker("browser")
         if "redis" in item.fixturenames:
             item.add_marker("redis")
+        if "size" in item.fixturenames:
+            item.add_marker("soak")
+
+
+@pytest.fixture
+def size(pytestconfig):
+    """``size(short, full)`` chooses how often a soak test repeats itself."""
+    return lambda short, full: full if pytestconfig.getoption("--full-size") else short
 
 
 @pytest.fixture

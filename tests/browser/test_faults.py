@@ -6,6 +6,7 @@ import signal
 import sqlite3
 from collections import Counter
 from contextlib import closing
+from itertools import cycle, islice
 from types import SimpleNamespace
 
 import pytest
@@ -119,15 +120,17 @@ def test_what_the_agent_learns_from_each_fault(site, page):
     assert site.struck() == len(expected)
 
 
-def test_a_thousand_calls_with_faults(site, page, agent, tmp_path):
-    plan = KILLS * 20 + ["outlasts the proxy"] * 25 + OTHERS * 125
+def test_many_calls_with_faults(site, page, agent, tmp_path, size):
+    count = size(100, 1000)
+    plan = KILLS * (count // 50) + ["outlasts the proxy"] * (count // 40)
+    plan += islice(cycle(OTHERS), count - len(plan))
     random.Random(1).shuffle(plan)
     tries = Tries(page, plan)
     old_release = tmp_path / "old-release"
     signed_out = []
 
     with nginx(tmp_path, site.url, location=NGINX % site.url) as url:
-        for round in range(20):
+        for round in range(count // 50):
             keys = range(round * 50, round * 50 + 50)
             if round % 2:
                 page.goto(url)
@@ -150,7 +153,7 @@ def test_a_thousand_calls_with_faults(site, page, agent, tmp_path):
                 tries.call(keys, lanes=3)
 
     booked = site.booked()
-    assert len(tries.answers) == 1000
+    assert len(tries.answers) == count
     for key, answers in enumerate(tries.answers):
         last = answers[-1]
         assert booked[key] <= 1, (plan[key], answers)
@@ -160,9 +163,9 @@ def test_a_thousand_calls_with_faults(site, page, agent, tmp_path):
             assert booked[key] == 0, (plan[key], answers)
     print(Counter(answers[-1]["status"] for answers in tries.answers), "booked:", booked.total())
     print("retries while signed out:", Counter(signed_out))
-    assert site.struck() > 900
-    assert booked.total() > 900
-    assert signed_out.count("unauthenticated") > 100
+    assert site.struck() > count * 0.9
+    assert booked.total() > count * 0.9
+    assert signed_out.count("unauthenticated") > count * 0.1
 
 
 def assert_refused(agent, key):
