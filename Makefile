@@ -21,7 +21,7 @@ lint: programs
 
 # The tests that need neither Chromium nor Redis, without the slow ones.
 test-fast: .venv/has-dev
-	$(BIN)/pytest -q -n 2 -m "not browser and not redis and not slow"
+	$(BIN)/pytest -q -n 2 --ignore tests/browser -m "not redis and not slow"
 
 # The tests that repeat themselves many times, at their full size.
 test-soak: programs

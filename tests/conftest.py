@@ -1,6 +1,6 @@
 import pytest
 from flask import Flask
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, is_hypothesis_test, settings
 
 from flask_webmcp import WebMCP
 from flask_webmcp.testing import ToolClient
@@ -23,6 +23,8 @@ def pytest_collection_modifyitems(items):
             item.add_marker("browser")
         if "redis" in item.fixturenames:
             item.add_marker("redis")
+        if "endpoint" in item.fixturenames or is_hypothesis_test(item.function):
+            item.add_marker("slow")
         if "size" in item.fixturenames:
             item.add_marker("soak")
 

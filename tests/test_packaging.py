@@ -1,15 +1,21 @@
 """Each way to install gives a working library, in a clean environment outside the checkout."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import venv
 import zipfile
+from itertools import chain
 
 import pytest
+from packaging.requirements import Requirement
 
 from tests.docs import PAGES, blocks
+from tests.model.endpoint import calls, model_endpoint, says
+from tests.sample.support import TO_MIAMI
 from tests.servers import ROOT
 
 pytestmark = pytest.mark.slow
@@ -27,6 +33,14 @@ print(json.dumps([
     list(filter(importlib.util.find_spec, ["regress", "redis", "sample_app", "wtforms"])),
 ]))
 """
+SEARCH = """
+import json, sys
+from flask_webmcp.testing import ToolClient
+from sample_app import create_app
+
+tools = ToolClient(create_app().test_client())
+print(tools.call("search_flights", json.loads(sys.argv[1]))["status"])
+"""
 
 
 def run(*command, cwd):
@@ -37,8 +51,8 @@ def run(*command, cwd):
 def sources(tmp_path_factory):
     """The working tree as a wheel, an sdist and a Git URL."""
     copy = tmp_path_factory.mktemp("source") / "flask-webmcp"
-    ignored = shutil.ignore_patterns(".*", "__pycache__", "dist", "instance", "node_modules")
-    shutil.copytree(ROOT, copy, ignore=ignored)
+    made = ["__pycache__", "_build", "dist", "instance", "node_modules"]
+    shutil.copytree(ROOT, copy, ignore=shutil.ignore_patterns(".*", *made))
     identity = ["-c", "user.name=tests", "-c", "user.email=tests@example.invalid"]
     for command in (["init", "-q"], ["add", "."], [*identity, "commit", "-qm", "Copy"]):
         run("git", *command, cwd=copy)
@@ -51,8 +65,7 @@ def install(requirement, folder):
     """Install into a new environment, and give its Python."""
     venv.create(folder / "env", symlinks=True)
     python = folder / "env/bin/python"
-    pip = [sys.executable, "-m", "pip", "--python", python]
-    run(*pip, "install", "--no-compile", requirement, cwd=folder)
+    run(sys.executable, "-m", "uv", "pip", "install", "--python", python, requirement, cwd=folder)
     return python
 
 
@@ -72,9 +85,34 @@ def test_the_wheel_holds_the_typed_library_alone(sources):
 
 
 @pytest.mark.parametrize(
-    "extra", ["", "declarative", pytest.param("redis", marks=pytest.mark.redis)]
+    "extra", ["", "declarative", "model", pytest.param("redis", marks=pytest.mark.redis)]
 )
-def test_each_extra_is_enough_for_its_feature(request, sources, extra, tmp_path):
-    python = install(f"{sources['wheel']}[{extra}]".removesuffix("[]"), tmp_path)
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_each_extra_is_enough_for_its_feature(request, sources, kind, extra, tmp_path):
+    python = install(f"flask-webmcp[{extra}] @ {sources[kind]}", tmp_path)
     url = request.getfixturevalue("redis").url if extra == "redis" else ""
-    assert run(python, ROOT / "tests/use_extra.py", extra, url, cwd=tmp_path) == "works\n"
+    with model_endpoint() as endpoint:
+        endpoint.add(calls(("save", {})), says("Done."))
+        command = [python, ROOT / "tests/use_extra.py", extra, url or endpoint.url]
+        assert run(*command, cwd=tmp_path) == "works\n"
+
+
+@pytest.mark.parametrize("kind", ["wheel", "git"])
+def test_the_sample_runs_with_its_extra(sources, kind, tmp_path):
+    python = install(f"flask-webmcp[sample] @ {sources[kind]}", tmp_path)
+    for folder in ("sample_app", "static"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    assert run(python, "-c", SEARCH, json.dumps(TO_MIAMI), cwd=tmp_path) == "ok\n"
+
+
+def test_the_lock_files_fit_and_name_no_registry():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+    lock = (ROOT / "requirements-dev.txt").read_text("utf-8")
+    pins = re.findall(r"^([\w-]+)==(\S+)", lock, re.MULTILINE)
+    for text in chain(project["dependencies"], *project["optional-dependencies"].values()):
+        if (wanted := Requirement(text)).name != project["name"]:
+            versions = [version for name, version in pins if name == wanted.name]
+            assert versions, f"{text} is not locked. Run 'make lock'."
+            assert all(version in wanted.specifier for version in versions), text
+    assert "://" not in lock
+    assert '"resolved"' not in (ROOT / "tests/package-lock.json").read_text("utf-8")

@@ -272,6 +272,7 @@ def test_other_routes_are_answered_exactly_as_before():
     assert replies(WebMCP) == replies()
 
 
+@pytest.mark.slow
 def test_the_core_imports_no_optional_package():
     program = """
 import sys, flask, flask_webmcp

@@ -13,6 +13,8 @@ app = Flask("app", instance_path=sys.prefix)
 app.config["WEBMCP_DECLARATIVE_FORMS"] = extra == "declarative"
 if extra == "redis":
     app.config["WEBMCP_STORE_URL"] = url
+if extra == "model":
+    app.config.update(WEBMCP_MODEL="test-model", WEBMCP_MODEL_URL=url)
 WebMCP(app)
 PAGE = """{{ webmcp_script() }}<main>works</main>
 <form method=post {{ webmcp_form("form", "Send.", autosubmit=True) }}><input name=a value=works>"""
@@ -34,4 +36,5 @@ elif extra == "":
     print(*{tools.call("read")["data"], *tools.call("page")["data"]})
 else:
     tool(app, effect="write", name="save", description="Save.")(lambda: "works")
-    print(tools.call("save")["data"])
+    answer = tools.ask("Save.").calls[0].envelope if extra == "model" else tools.call("save")
+    print(answer["data"])

@@ -14,7 +14,6 @@ from tests.servers import gunicorn
 VISITORS = 20
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("options", ["--threads 32", "--threads 32 --preload", "-k gevent"])
 def test_pages_are_served_while_replies_are_awaited(endpoint, tmp_path, options):
     gate = threading.Event()

@@ -180,6 +180,7 @@ def test_an_approval_for_something_else_is_refused(app, shop, client, wrong):
     assert shop.orders == []
 
 
+@pytest.mark.slow
 def test_an_expired_approval_is_refused(shop, client, monkeypatch):
     monkeypatch.setattr(confirm, "SECONDS_VALID", 1)
     approval = approval_for(client)

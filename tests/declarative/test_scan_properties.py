@@ -1,6 +1,5 @@
 import json
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -38,7 +37,6 @@ markup = st.lists(pieces, max_size=20).map("".join)
 pages = st.tuples(markup, markup).map(FORM.join)
 
 
-@pytest.mark.slow
 @quick
 @given(pages | st.tuples(st.binary(), st.binary()).map(FORM.encode().join))
 def test_any_input_gives_valid_json_and_one_line_findings(html):
@@ -52,7 +50,6 @@ def test_any_input_gives_valid_json_and_one_line_findings(html):
         assert len(str(finding).splitlines()) == 1
 
 
-@pytest.mark.slow
 @quick
 @given(pages)
 def test_reading_only_what_matters_equals_reading_the_whole_page(html):

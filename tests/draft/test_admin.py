@@ -44,6 +44,7 @@ def add_accounts(app):
     return add_accounts
 
 
+@pytest.mark.slow
 def test_no_tool_gives_or_takes_a_passwords_column(add_accounts, drafted):
     add_accounts("First", column_filters=["name"])
     result = drafted("/admin/account/")
@@ -53,6 +54,7 @@ def test_no_tool_gives_or_takes_a_passwords_column(add_accounts, drafted):
     assert "The filters and actions of account" in result.stderr
 
 
+@pytest.mark.slow
 def test_nor_does_an_empty_list_and_the_view_decides_what_is_allowed(add_accounts, drafted):
     add_accounts(can_delete=False)
     assert "No tool." in drafted("/admin/account/").stderr

@@ -8,6 +8,7 @@ from tests.apps.drafting import APPS, drafted_app
 from tests.draft.support import ruff_accepts
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", APPS)
 def test_list_read_create_edit_and_delete(kind, tmp_path):
     client, module = drafted_app(kind, tmp_path)
@@ -39,6 +40,7 @@ def test_list_read_create_edit_and_delete(kind, tmp_path):
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", APPS)
 def test_each_write_is_confirmed_and_each_read_is_untrusted(kind, tmp_path):
     client, _ = drafted_app(kind, tmp_path)
@@ -50,6 +52,7 @@ def test_each_write_is_confirmed_and_each_read_is_untrusted(kind, tmp_path):
         assert stated == (is_read, is_read, not is_read)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", APPS)
 def test_check_finds_nothing_in_a_draft_and_a_second_one_is_empty(kind, tmp_path):
     client, _ = drafted_app(kind, tmp_path)

@@ -61,6 +61,7 @@ def test_the_layouts_use_of_the_user_is_not_the_pages(app, drafted):
     assert drafted("/").call("list_notes")["data"] == {"notes": [{"author": {"name": "Quill"}}]}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("value", "given"),
     [

@@ -5,9 +5,11 @@ up answers, for faults and for the habits of APIs that the tests cannot reach.
 """
 
 import json
+import os
 import threading
 from contextlib import contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from werkzeug import Request, Response
 from werkzeug.serving import make_server
@@ -54,7 +56,9 @@ def model_endpoint():
     thread = threading.Thread(target=server.serve_forever, args=(0.01,))
     thread.start()
     try:
-        yield endpoint
+        # Each request's client would load the system's certificates, which plain HTTP never uses.
+        with patch.dict(os.environ, SSL_CERT_FILE="", SSL_CERT_DIR=str(RECORDINGS)):
+            yield endpoint
     finally:
         server.shutdown()
         thread.join()

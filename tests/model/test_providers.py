@@ -191,7 +191,6 @@ def use_provider(app, endpoint, monkeypatch):
     return use_provider
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", PROVIDERS)
 def test_a_providers_name_needs_no_url(app, endpoint, use_provider, name):
     reply, arrival = use_provider(name), Arrival()
@@ -204,7 +203,6 @@ def test_a_providers_name_needs_no_url(app, endpoint, use_provider, name):
     assert "status" in json.dumps(endpoint.requests[1])
 
 
-@pytest.mark.slow
 def test_without_our_key_a_provider_reads_its_own_variable(
     app, endpoint, use_provider, monkeypatch
 ):
@@ -215,7 +213,6 @@ def test_without_our_key_a_provider_reads_its_own_variable(
     assert "from-the-environment" in str(endpoint.headers[0])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("reason", ["PROHIBITED_CONTENT", "MALFORMED_FUNCTION_CALL"])
 def test_googles_refusals_are_no_replies(app, endpoint, use_provider, reason):
     endpoint.add(use_provider("google:gemini-3.8-flash")(reason))

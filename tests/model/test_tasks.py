@@ -8,8 +8,6 @@ from benchmarks.sentences import attempt, pages_of, report
 from benchmarks.tasks import TASKS
 from tests.model.endpoint import calls, error, says
 
-pytestmark = pytest.mark.slow
-
 BY_NAME = {task.name: task for task in TASKS}
 ONE = ["Passenger One"]
 

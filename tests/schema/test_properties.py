@@ -150,7 +150,6 @@ def spoiled(value, schema):
             yield from (value | {name: other} for other in spoiled(item, member))
 
 
-@pytest.mark.slow
 @settings(max_examples=100)
 @given(PARAMETERS, st.data())
 def test_a_tool_accepts_what_its_schema_allows_and_requires_what_it_requires(parameters, data):
@@ -163,7 +162,6 @@ def test_a_tool_accepts_what_its_schema_allows_and_requires_what_it_requires(par
         assert client.post("/_webmcp/tools/f", json=faulty).status_code == 400, faulty
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", SCALARS + SPECIAL, ids=range(len(SCALARS + SPECIAL)))
 @settings(max_examples=12)
 @given(st.sampled_from(ALIASES), st.data())
@@ -188,7 +186,6 @@ def as_draft_7(schema):
     return schema | {"items": schema.pop("prefixItems")} if "prefixItems" in schema else schema
 
 
-@pytest.mark.slow
 @settings(max_examples=300)
 @given(PARAMETERS, st.fixed_dictionaries({"p0": JSON}, optional={"p1": JSON}) | JSON)
 def test_any_json_gets_an_envelope(parameters, input):
@@ -206,7 +203,6 @@ PIECES = [
 ]
 
 
-@pytest.mark.slow
 @settings(max_examples=500)
 @given(st.binary() | st.lists(st.sampled_from(PIECES)).map(lambda p: b'{"p0":%b}' % b"".join(p)))
 def test_any_bytes_get_an_envelope(body):

@@ -13,6 +13,7 @@ def small_allowance(monkeypatch):
     monkeypatch.setattr(base, "ALLOWANCE", 10_000)
 
 
+@pytest.mark.slow
 def test_a_form_calls_record_does_not_grow_with_its_input(bare_app, tmp_path):
     bare_app.config["WEBMCP_DECLARATIVE_FORMS"] = True
     WebMCP(bare_app)

@@ -40,6 +40,7 @@ def assert_nothing_runs(client, orders):
     assert (answer["status"], answer["retryable"], orders) == ("unavailable", True, before)
 
 
+@pytest.mark.slow
 def test_the_operations_and_expiry(store_url):
     store = open_store(store_url, "")
     assert [store.add("key", value, 60) for value in (b"a", b"b")] == [None, b"a"]

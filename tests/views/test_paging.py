@@ -78,6 +78,7 @@ def blog(tmp_path):
     return blog
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [20_000, 900])
 @pytest.mark.parametrize(
     ("view", "options", "parameter"),
@@ -119,6 +120,7 @@ def test_a_page_with_no_shown_row_has_a_next_only_if_its_list_is_shown(blog, gua
     assert (answer["status"], "next" in answer) == ("partial" if has_next else "empty", has_next)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("kind", "page"), [(admin, "/admin/post/"), (smorest, "/"), (apiflask, "/")]
 )

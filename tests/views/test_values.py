@@ -76,6 +76,7 @@ FIELDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"page": False}], ids=["page", "no page"])
 @pytest.mark.parametrize(("field", "values"), FIELDS.values(), ids=FIELDS)
 def test_each_field_reads_back_what_was_given_and_then_keeps_it(

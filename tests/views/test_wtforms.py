@@ -177,6 +177,7 @@ FIELDS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("field", FIELDS.values(), ids=FIELDS)
 def test_the_schema_allows_and_requires_what_the_form_does(offer, tools, field):
     offer(form_of(value=field))
