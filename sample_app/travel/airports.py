@@ -1,16 +1,13 @@
-"""Real airports and cities, from Mike Borsetti's ``airportsdata`` package (MIT licence)."""
+"""Real airports and places, read from the gazetteer. ``data/README.md`` has its format."""
 
+import gzip
 import math
-import tomllib
-from collections import defaultdict
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum
 from importlib.resources import files
 from zoneinfo import ZoneInfo
-
-import airportsdata
-
-NAMES = tomllib.loads(files(__package__).joinpath("names.toml").read_text("utf-8"))
 
 
 class Size(IntEnum):
@@ -25,15 +22,13 @@ class Airport:
     name: str
     city: str
     region: str
-    country_code: str
+    country: str
+    time_zone: str
+    #: The words of its names and of its city, with a space between them.
+    words: str
     latitude: float
     longitude: float
-    time_zone: str
     size: Size
-
-    @property
-    def country(self) -> str:
-        return _COUNTRIES.get(self.country_code, self.country_code)
 
     @property
     def zone(self) -> ZoneInfo:
@@ -50,81 +45,58 @@ class Airport:
 
 @dataclass(frozen=True, slots=True)
 class Place:
-    """An end of a journey: one airport, or the main airports of one city."""
+    """Something that has a name, and its airports, the likeliest first."""
 
+    #: "city", "airport", "region", "country", "airfield" if it has few flights or none, or "town"
+    #: if it has no airport, in which case ``airports`` are the nearest.
+    kind: str
     name: str
+    country: str
     airports: tuple[Airport, ...]
+    #: The country, the region and the cities that it belongs to.
+    within: tuple["Place", ...]
 
     def __str__(self) -> str:
-        return f"{self.name} ({', '.join(airport.code for airport in self.airports)})"
-
-    @property
-    def size(self) -> Size:
-        return max(airport.size for airport in self.airports)
+        codes = sorted(airport.code for airport in self.airports)
+        return f"{self.name} ({', '.join(codes)}), {self.country}"
 
 
-def _load_countries() -> dict[str, str]:
-    lines = files("tzdata.zoneinfo").joinpath("iso3166.tab").read_text("utf-8").splitlines()
-    countries = {line[:2]: line[3:] for line in lines if not line.startswith("#")}
-    return {**countries, **NAMES["countries"]}
+def places_named(name: str) -> dict[Place, int]:
+    """The meanings of a code or of a name's ``spelling.key``, each with how likely it is."""
+    start = f"{name}\t".encode()
+    position = bisect_left(_NAMES, start)
+    if position == len(_NAMES) or not _NAMES[position].startswith(start):
+        return {}
+    meanings = map(bytes.split, _NAMES[position].split(b"\t")[1:])
+    return {_place(int(number)): int(weight) for number, weight in meanings}
 
 
-def _load_airports() -> dict[str, Airport]:
-    hubs = set(NAMES["hubs"].split())
-    cities = {code: city["name"] for city in _METROS.values() for code in city["airports"]}
-    cities |= NAMES["cities"]
-
-    def size(row: airportsdata.Airport) -> Size:
-        if row["iata"] in hubs:
-            return Size.HUB
-        large = row["iata"] in cities or "International" in row["name"]
-        return Size.LARGE if large else Size.SMALL
-
-    return {
-        code: Airport(
-            code=code,
-            name=row["name"],
-            city=cities.get(code) or row["city"] or row["name"].removesuffix(" Airport"),
-            region=row["subd"],
-            country_code=row["country"],
-            latitude=row["lat"],
-            longitude=row["lon"],
-            time_zone=row["tz"] or "UTC",
-            size=size(row),
-        )
-        for code, row in airportsdata.load("IATA").items()
-    }
+def all_names() -> Iterator[str]:
+    return (line.partition(b"\t")[0].decode() for line in _NAMES)
 
 
-def _load_city_codes() -> dict[str, Place]:
-    # Where a city shares its code with an airport, the data may leave that airport out of it.
-    return {
-        code: Place(
-            city["name"],
-            tuple(AIRPORTS[each] for each in sorted({code, *city["airports"]}) if each in AIRPORTS),
-        )
-        for code, city in _METROS.items()
-    }
+def _place(number: int) -> Place:
+    kind, name, country, codes, within = _PLACES[number].decode().split("\t")
+    airports = tuple(AIRPORTS[code] for code in codes.split())
+    return Place(kind, name, country, airports, tuple(_place(int(each)) for each in within.split()))
 
 
-def _load_cities() -> list[Place]:
-    cities = list(CITY_CODES.values())
-    known = {(a.city, a.country_code, a.region) for city in cities for a in city.airports}
-    towns = defaultdict(list)
-    for airport in AIRPORTS.values():
-        if (town := (airport.city, airport.country_code, airport.region)) not in known:
-            towns[town].append(airport)
-    for (name, _, _), airports in towns.items():
-        # Whoever flies to Miami means its main airport, not its airfields.
-        largest = max(airport.size for airport in airports)
-        cities.append(Place(name, tuple(a for a in airports if a.size == largest)))
-    return cities
+def _airport(line: bytes) -> Airport:
+    code, name, city, region, country, zone, words, north, east, size = line.decode().split("\t")
+    return Airport(
+        code, name, city, region, country, zone, words, float(north), float(east), Size(int(size))
+    )
 
 
-_COUNTRIES = _load_countries()
-_METROS = airportsdata.load_iata_macs()
+def _lines(table: str) -> list[bytes]:
+    path = files(__package__).joinpath(f"data/{table}.tsv.gz")
+    return gzip.decompress(path.read_bytes()).splitlines()
 
-AIRPORTS = _load_airports()
+
+# These stay unparsed until a line is needed, which keeps the start quick and each worker small.
+_NAMES = _lines("names")
+_PLACES = _lines("places")
+
+#: Every airport by its code, the busier first.
+AIRPORTS = {airport.code: airport for airport in map(_airport, _lines("airports"))}
 HUBS = [airport for airport in AIRPORTS.values() if airport.size == Size.HUB]
-CITY_CODES = _load_city_codes()
-CITIES = _load_cities()

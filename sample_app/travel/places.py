@@ -1,130 +1,133 @@
-"""Work out which place somebody means, and say so when that would be a guess."""
+"""Work out which place somebody means, and ask when that would be a guess."""
 
-import difflib
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import combinations, product
 
-from . import translations
-from .airports import AIRPORTS, CITIES, CITY_CODES, NAMES, Airport, Place
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
 
-_SHORT_FORMS = {"saint": "st", "intl": "international", "ntl": "national"}
+from .. import spelling
+from .airports import AIRPORTS, Airport, Place, all_names, places_named
+
+#: A meaning is taken without asking only if it is this many times as likely as any other.
+_CLEAR_LEAD = 10
+#: Each slip in the spelling makes a meaning this many times less likely.
+_SLIP = 100
+
+_DOUBTS = {
+    "airfield": "We know only a small airfield by that name.",
+    "town": "We know of no airport in {place.name}, {place.country}.",
+    "region": "{place.name} is a region.",
+    "country": "{place.name} is a country.",
+}
+
+Meanings = dict[Place, int]
 
 
+@lru_cache(maxsize=256)
 def resolve(text: str) -> Place:
-    """Return the place that a code, a city or an airport's name stands for.
+    """Return the city or the airport that a name or a code stands for.
 
-    :raises ValueError: If there is no such place, or more than one. The message says what to do.
+    :raises ValueError: If the place is unknown or in doubt. The message says what to do.
     """
-    places = _meanings(text)
-    if len(places) == 1:
-        return places[0]
-    if places:
-        options = _options(max(p.airports, key=lambda a: a.size) for p in places[:5])
-        raise ValueError(f"That could be several places. Give a code: {options}.")
-    advice = "Try its English name, or its three-letter airport code."
-    if similar := _similar(text):
-        advice = f"Did you mean {_options(similar[:5])}?"
-    raise ValueError(f"That place is unknown to us. {advice}")
+    match _likely(_meanings(text)):
+        case [place] if place.kind in ("city", "airport") or _is_chosen_airfield(place, text):
+            return place
+        case [place]:
+            doubt = _DOUBTS[place.kind].format(place=place)
+            first = [airport for each in _meanings(text) for airport in each.airports[:2]]
+            airports = first + airports_like(text)
+        case []:
+            doubt, airports = "That place is unknown to us.", airports_like(text)
+        case several:
+            doubt = "That could be several places."
+            airports = [airport for place in several for airport in place.airports[:1]]
+    if not airports:
+        raise ValueError(f"{doubt} Try its English name, or its three-letter airport code.")
+    raise ValueError(f"{doubt} Did you mean {_options(airports)}? Give its code.")
 
 
 def airports_like(text: str) -> list[Airport]:
     """The airports that ``text`` might refer to, the likeliest first."""
-    meant = [airport for place in _meanings(text) for airport in place.airports]
-    return list(dict.fromkeys(meant + _mentioning(_words(text)))) or _similar(text)
+    meanings = _meanings(text)
+    words = spelling.without_general_words(text)
+    found = [airport for place in meanings for airport in place.airports]
+    found += [a for a in AIRPORTS.values() if words and set(words).issubset(a.words.split())]
+    # An airfield's name may be a slip for a city's.
+    if all(place.kind == "airfield" for place in meanings):
+        found += [airport for place in _similar(words) for airport in place.airports[:1]]
+    return list(dict.fromkeys(found))
+
+
+def _likely(meanings: Meanings) -> list[Place]:
+    """Those that no other is clearly ahead of. A city and its own airport count once."""
+    likely: list[Place] = []
+    for place, weight in meanings.items():
+        is_new = all(set(place.airports).isdisjoint(other.airports) for other in likely)
+        if weight * _CLEAR_LEAD > max(meanings.values()) and (is_new or place.kind == "country"):
+            likely.append(place)
+    return likely
+
+
+def _is_chosen_airfield(place: Place, text: str) -> bool:
+    """Return whether the text says more than a town's name, as "Lebanon, NH" and "LEB" do."""
+    return place.kind == "airfield" and (
+        text.strip() == place.airports[0].code
+        or spelling.key(text) == spelling.key(place.airports[0].name)
+        or place not in places_named("".join(spelling.without_general_words(text)))
+    )
+
+
+def _meanings(text: str) -> Meanings:
+    # An agent may repeat a city as we wrote it: "Rome (CIA, FCO), Italy".
+    text = re.sub(r"\([A-Z]{3}(, [A-Z]{3})+\)", "", text).strip()
+    # Only capitals make a code certain: "Goa" is a place in India, and GOA is Genoa.
+    coded = places_named(text) if re.fullmatch("[A-Z]{3}", text) else {}
+    return coded or _read(spelling.words(text)) or _read(spelling.without_general_words(text))
 
 
 @lru_cache(maxsize=256)
-def _meanings(text: str) -> tuple[Place, ...]:
-    if names := translations.in_english(text):
-        return tuple(place for name in names for place in _meanings(name))
-    words = _words(text)
-    cities = _cities(words)
-    code = re.sub(r"\W", "", text).upper()
-    # An airport's code beats a city's: SHA is Hongqiao, and "Shanghai" is both airports.
-    coded = _alone(AIRPORTS[code]) if code in AIRPORTS else CITY_CODES.get(code)
-    if coded is None:
-        return tuple(cities or map(_alone, _mentioning(words)))
-    if text.isupper():
-        return (coded,)
-    # "Goa" is a place in India, and GOA is Genoa.
-    rivals = [city for city in cities if city.size >= coded.size]
-    return (*(city for city in rivals if coded.airports[0] not in city.airports), coded)
+def _read(words: tuple[str, ...]) -> Meanings:
+    """Read words as one name, or as the names of places that lie within one another.
+
+    Either may come first, as in "Paris, France" and "中国北京".
+    """
+    if whole := places_named("".join(words)):
+        return whole
+    found = {}
+    for cut in range(1, len(words)):
+        first = places_named("".join(words[:cut]))
+        rest = _read(words[cut:]) if first else {}
+        for one, other in product(first, rest):
+            if other == one or other in one.within:
+                found[one] = first[one]
+            elif one in other.within:
+                found[other] = rest[other]
+    return dict(sorted(found.items(), key=lambda item: -item[1]))
 
 
-def _cities(words: tuple[str, ...]) -> list[Place]:
-    """The largest cities that the words name, perhaps followed by a region or a country."""
-    for length in range(len(words), 0, -1):
-        name, where = " ".join(words[:length]), set(words[length:])
-        cities = [
-            city
-            for city in _CITIES_BY_NAME.get(NAMES["aliases"].get(name, name), [])
-            if any(where.issubset(_whereabouts(airport)) for airport in city.airports)
-        ]
-        if cities:
-            largest = max(city.size for city in cities)
-            return [city for city in cities if city.size == largest]
-    return []
-
-
-def _mentioning(words: tuple[str, ...]) -> list[Airport]:
-    if not words:
-        return []
-    codes = set(_CODES_BY_WORD.get(words[0], []))
-    codes.intersection_update(*(_CODES_BY_WORD.get(word, []) for word in words[1:]))
-    return sorted((AIRPORTS[code] for code in codes), key=lambda a: (-a.size, a.code))
-
-
-def _similar(text: str) -> list[Airport]:
-    name = " ".join(_words(text.partition(",")[0]))
-    names = difflib.get_close_matches(name, _CITIES_BY_NAME, cutoff=0.75)
-    if len(name) >= 3:
-        names += [known for known in _CITIES_BY_NAME if known.startswith(name)]
-    found = [a for known in names for city in _CITIES_BY_NAME[known] for a in city.airports]
-    return sorted(dict.fromkeys(found), key=lambda airport: -airport.size)
+def _similar(words: tuple[str, ...]) -> list[Place]:
+    """The cities whose name is spelled almost so, begins so, or is among the words."""
+    typed, names = "".join(words), list(all_names())
+    allowed = min(len(typed) // 4, 2)
+    close = process.extract(typed, names, scorer=OSA.distance, score_cutoff=allowed, limit=None)
+    slips = {name: count for name, count, _ in close}
+    slips |= {name: 1 for name in names if len(typed) > 2 and name.startswith(typed)}
+    slips |= {"".join(words[i:j]): 1 for i, j in combinations(range(len(words) + 1), 2)}
+    weights = [
+        (weight / _SLIP**count, place)
+        for name, count in slips.items()
+        for place, weight in places_named(name).items()
+        if place.kind in ("city", "airport")
+    ]
+    weights.sort(key=lambda pair: -pair[0])
+    return [place for weight, place in weights if weight * _SLIP > weights[0][0]]
 
 
 def _options(airports: Iterable[Airport]) -> str:
     return " or ".join(
         f"{a.code} ({', '.join(dict.fromkeys(filter(None, (a.city, a.region, a.country))))})"
-        for a in airports
+        for a in list(dict.fromkeys(airports))[:5]
     )
-
-
-def _alone(airport: Airport) -> Place:
-    return Place(airport.city, (airport,))
-
-
-def _words(text: str) -> tuple[str, ...]:
-    """Words without case, accents or punctuation, so "St. John's" equals "saint johns"."""
-    plain = re.sub(r"[\u0300-\u036f'\u2019]", "", unicodedata.normalize("NFKD", text).casefold())
-    plain = re.sub(r"\b(\w)\.", r"\1", plain)
-    return tuple(_SHORT_FORMS.get(word, word) for word in re.findall(r"\w+", plain))
-
-
-def _whereabouts(airport: Airport) -> tuple[str, ...]:
-    code = airport.country_code
-    state = NAMES["us_states"].get(airport.region, "") if code == "US" else ""
-    abbreviation = NAMES["country_abbreviations"].get(code, "")
-    return _words(f"{airport.region} {state} {airport.country} {code} {abbreviation}")
-
-
-def _index_cities() -> dict[str, list[Place]]:
-    index = defaultdict(list)
-    for city in CITIES:
-        index[" ".join(_words(city.name))].append(city)
-    return dict(index)
-
-
-def _index_airports() -> dict[str, list[str]]:
-    index = defaultdict(list)
-    for code, airport in AIRPORTS.items():
-        for word in {*_words(f"{code} {airport.name} {airport.city}"), *_whereabouts(airport)}:
-            index[word].append(code)
-    return dict(index)
-
-
-_CITIES_BY_NAME = _index_cities()
-_CODES_BY_WORD = _index_airports()

@@ -67,7 +67,9 @@ def test_an_example_in_the_inspector_moves_the_page_without_webmcp(
     expect(page.locator("[data-offer]")).to_have_count(0)
 
     page.get_by_role("button", name=re.compile("^Try.*New York")).click()
-    expect(page.locator("#summary h2")).to_have_text("New York (JFK, LGA) to Miami (MIA)")
+    expect(page.locator("#summary h2")).to_contain_text(
+        "New York (JFK, LGA), United States to Miami"
+    )
     expect(page.locator("[data-offer]")).to_have_count(3)
     expect(page.locator("[role=search] [name=origin]")).to_have_value("New York")
     expect(page).to_have_url(re.compile("destination=Miami"))
@@ -109,6 +111,8 @@ def test_every_page_is_accessible_fits_and_stays_at_home(site, plain_page, schem
     audit()
     name_the_passengers(page)
     page.locator("summary").click()
+    audit()
+    page.go_back()
     audit()
     page.goto(f"{site}/?{urlencode(TO_SHANGHAI)}")
     for position in ("One down", "Both down"):
