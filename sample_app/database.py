@@ -9,6 +9,8 @@ from typing import cast
 
 from flask import Flask, current_app, g
 
+from . import spelling
+
 #: Each file takes the database from one format to the next. To change the tables, add a file.
 _MIGRATIONS = sorted(
     Path(__file__).with_name("migrations").glob("*.sql"),
@@ -30,6 +32,8 @@ def init_app(app: Flask) -> None:
                 f"{path} has format {version}, but this version of the app reads only up to"
                 f" {FORMAT_VERSION}. Use a newer version of the app, or move the file away."
             )
+        db.create_function("key", 1, spelling.key)
+        db.create_function("caseless", 1, spelling.caseless)
         for migration in _MIGRATIONS[version:]:
             # executescript() would commit first, and so give up the lock.
             for statement in migration.read_text("utf-8").split(";\n"):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flask_login import UserMixin
 from werkzeug.security import check_password_hash, generate_password_hash
 
-from . import database
+from . import database, spelling
 
 DEMO_NAME = "demo"
 DEMO_PASSWORD = "window-seat"
@@ -23,16 +23,19 @@ def create(name: str, password: str) -> User | None:
     # A counter would start again in a new database, and old cookies would fit new users.
     user = User(secrets.token_hex(16), name)
     cursor = database.connection().execute(
-        "INSERT INTO users (id, name, password_hash) VALUES (?, ?, ?) ON CONFLICT DO NOTHING",
-        [user.id, name, generate_password_hash(password)],
+        "INSERT INTO users (id, name, name_key, password_hash) VALUES (?, ?, ?, ?)"
+        " ON CONFLICT DO NOTHING",
+        [user.id, name, spelling.caseless(name), generate_password_hash(password)],
     )
     return user if cursor.rowcount else None
 
 
 def authenticate(name: str, password: str) -> User | None:
-    row = database.connection().execute("SELECT * FROM users WHERE name = ?", [name]).fetchone()
-    if row and check_password_hash(row["password_hash"], password):
-        return User(row["id"], row["name"])
+    # An older database may hold both Émile and émile. The one that is spelled as typed goes first.
+    query = "SELECT * FROM users WHERE name_key = ? ORDER BY name = ? DESC"
+    for row in database.connection().execute(query, [spelling.caseless(name), name]).fetchall():
+        if check_password_hash(row["password_hash"], password):
+            return User(row["id"], row["name"])
     return None
 
 

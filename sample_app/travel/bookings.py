@@ -7,7 +7,9 @@ from dataclasses import dataclass
 
 from werkzeug.exceptions import Conflict, NotFound
 
-from .. import database
+from flask_webmcp import InvalidInput
+
+from .. import database, spelling
 from . import offers, timetable
 from .offers import Offer
 from .timetable import Flight
@@ -27,10 +29,21 @@ class AlreadyCancelled(Conflict):
     """The booking was cancelled before. An agent is told so, and a double click ignores it."""
 
 
+class AlreadyBooked(Conflict):
+    """One of the passengers has a seat on one of the flights, in ``booking``."""
+
+    def __init__(self, name: str, booking: Booking) -> None:
+        super().__init__(
+            f"{name} already has a seat on this flight, in booking {booking.reference}, so nothing"
+            " more was booked. For another person of that name, add a middle name."
+        )
+        self.booking = booking
+
+
 def seats_left(flights: Sequence[Flight]) -> dict[str, int]:
     """The unsold seats by flight id."""
     rows = database.connection().execute(
-        "SELECT flight_id, sum(seats) FROM held_seats"
+        "SELECT flight_id, count(*) FROM seats"
         " WHERE flight_id IN (SELECT value FROM json_each(?)) GROUP BY flight_id",
         [json.dumps([flight.id for flight in flights])],
     )
@@ -38,7 +51,7 @@ def seats_left(flights: Sequence[Flight]) -> dict[str, int]:
     return {flight.id: flight.seats - sold.get(flight.id, 0) for flight in flights}
 
 
-def bookable(offer_id: str, passengers: int) -> Offer:
+def with_seats(offer_id: str, passengers: int) -> Offer:
     """The offer, if it is on sale with enough seats at this moment."""
     offer = offers.find(offer_id)
     if offer is None or not all(map(offers.on_sale, offer.flights)):
@@ -49,28 +62,31 @@ def bookable(offer_id: str, passengers: int) -> Offer:
     return offer
 
 
-def book(owner: str, offer_id: str, passengers: list[str], form_key: str | None = None) -> Booking:
-    """Book an offer. Sending one form twice with the same names returns the first booking.
+def bookable(owner: str, offer_id: str, passengers: list[str]) -> Offer:
+    """The offer, if it can be booked for these passengers at this moment.
 
-    An agent's call has no ``form_key``, because the extension runs it only once.
+    The key of the ``seats`` table refuses a second seat for one traveller. This says why, and can
+    do so before the person is asked to confirm.
     """
+    names = {spelling.key(name): name for name in passengers}
+    if len(names) < len(passengers):
+        message = "Two passengers have the same name. If they are two people, add a middle name."
+        raise InvalidInput(message, field="passengers")
+    for booking in sharing_a_flight(owner, offer_id):
+        for booked in map(spelling.key, booking.passengers):
+            if booked in names:
+                raise AlreadyBooked(names[booked], booking)
+    return with_seats(offer_id, len(passengers))
+
+
+def book(owner: str, offer_id: str, passengers: list[str]) -> Booking:
     reference = database.new_reference()
     # Counting and taking the seats under one write lock is what stops overselling.
     with database.transaction() as db:
-        earlier = db.execute(
-            "SELECT * FROM bookings"
-            " WHERE owner = ? AND form_key = ? AND offer_id = ? AND passengers = ?"
-            " AND status = 'confirmed'",
-            [owner, form_key, offer_id, json.dumps(passengers)],
-        ).fetchone()
-        if earlier:
-            return _booking(earlier)
-
-        offer = bookable(offer_id, len(passengers))
+        offer = bookable(owner, offer_id, passengers)
         db.execute(
-            "INSERT INTO bookings"
-            " (reference, owner, offer_id, itinerary, passengers, total_usd, form_key)"
-            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO bookings (reference, owner, offer_id, itinerary, passengers, total_usd)"
+            " VALUES (?, ?, ?, ?, ?, ?)",
             [
                 reference,
                 owner,
@@ -78,12 +94,15 @@ def book(owner: str, offer_id: str, passengers: list[str], form_key: str | None 
                 json.dumps([str(flight) for flight in offer.flights]),
                 json.dumps(passengers),
                 offer.price(len(passengers)),
-                form_key,
             ],
         )
         db.executemany(
-            "INSERT INTO held_seats (flight_id, booking, seats) VALUES (?, ?, ?)",
-            [(flight.id, reference, len(passengers)) for flight in offer.flights],
+            "INSERT INTO seats (flight_id, owner, traveller_key, booking) VALUES (?, ?, ?, ?)",
+            [
+                (flight.id, owner, spelling.key(name), reference)
+                for flight in offer.flights
+                for name in passengers
+            ],
         )
         return get(owner, reference)
 
@@ -103,7 +122,7 @@ def cancel(owner: str, reference: str) -> Booking:
     with database.transaction() as db:
         reference = cancellable(owner, reference).reference
         db.execute("UPDATE bookings SET status = 'cancelled' WHERE reference = ?", [reference])
-        db.execute("DELETE FROM held_seats WHERE booking = ?", [reference])
+        db.execute("DELETE FROM seats WHERE booking = ?", [reference])
         return get(owner, reference)
 
 
@@ -118,6 +137,16 @@ def get(owner: str, reference: str) -> Booking:
 def owned_by(owner: str) -> list[Booking]:
     query = "SELECT * FROM bookings WHERE owner = ? ORDER BY rowid DESC"
     return [_booking(row) for row in database.connection().execute(query, [owner])]
+
+
+def sharing_a_flight(owner: str, offer_id: str) -> list[Booking]:
+    """The owner's bookings that hold a seat on any flight of the offer."""
+    rows = database.connection().execute(
+        "SELECT * FROM bookings WHERE reference IN (SELECT booking FROM seats"
+        " WHERE owner = ? AND flight_id IN (SELECT value FROM json_each(?))) ORDER BY rowid DESC",
+        [owner, json.dumps(offer_id.split("_"))],
+    )
+    return [_booking(row) for row in rows]
 
 
 def _booking(row: sqlite3.Row) -> Booking:

@@ -4,10 +4,10 @@ from flask import Blueprint, flash, redirect, request, session, url_for
 from flask.typing import ResponseReturnValue
 from flask_login import LoginManager, current_user, login_user, logout_user
 from flask_wtf import FlaskForm
-from wtforms import PasswordField, StringField
-from wtforms.validators import InputRequired, Length, Regexp
+from wtforms import PasswordField, StringField, ValidationError
+from wtforms.validators import InputRequired, Length
 
-from .. import users
+from .. import spelling, users
 from .forms import accepted, csrf, render_form, tidy
 from .redirects import back_to
 
@@ -27,17 +27,18 @@ class SignInForm(FlaskForm):  # type: ignore[misc]
 class SignUpForm(FlaskForm):  # type: ignore[misc]
     username = StringField(
         "Username",
-        [
-            InputRequired(),
-            Length(3, 30),
-            Regexp(r"[\w.-]+\Z", message="Use only letters, digits, dots and dashes."),
-        ],
+        [InputRequired(), Length(2, 30)],
         filters=[tidy],
-        description="3 to 30 letters, digits, dots or dashes.",
+        description="2 to 30 letters, digits, dots or dashes.",
     )
     password = PasswordField(
         "Password", [InputRequired(), Length(8, 200)], description="At least 8 characters."
     )
+
+    def validate_username(self, field: StringField) -> None:
+        name = spelling.caseless(field.data or "")
+        if not name or not all(spelling.is_letter_or_digit(each) or each in "._-" for each in name):
+            raise ValidationError("Use only letters, digits, dots and dashes.")
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
@@ -77,7 +78,9 @@ def sign_up() -> ResponseReturnValue:
 @blueprint.post("/sign-out")
 @csrf.exempt  # type: ignore[untyped-decorator]
 def sign_out() -> ResponseReturnValue:
-    if current_user.is_authenticated and not accepted(FlaskForm()):
+    # A page's token expires, but the browser also says which site the page is from.
+    is_from_here = request.origin == request.host_url.removesuffix("/")
+    if current_user.is_authenticated and not is_from_here and not accepted(FlaskForm()):
         return back_to(request.referrer)
     _end_session()
     flash("You are signed out.")

@@ -1,6 +1,5 @@
 """Booking, listing and cancelling, each as a tool and as an ordinary page or form."""
 
-import secrets
 from contextlib import suppress
 from typing import Annotated
 from urllib.parse import parse_qsl, urlsplit
@@ -10,12 +9,13 @@ from flask.typing import ResponseReturnValue
 from flask_login import current_user, login_required
 from flask_wtf import FlaskForm
 from pydantic import Field, StringConstraints
-from wtforms import FieldList, StringField
+from werkzeug.exceptions import Conflict, HTTPException, NotFound
+from wtforms import FieldList, HiddenField, StringField
 from wtforms.validators import DataRequired, Length
 
-from flask_webmcp import Fragment, Result, tool
+from flask_webmcp import Fragment, InvalidInput, Result, tool
 
-from ..travel import bookings
+from ..travel import bookings, offers
 from ..travel.bookings import Booking
 from ..travel.offers import MAX_PASSENGERS
 from . import flights
@@ -28,7 +28,7 @@ Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max
 
 
 def describe_booking(offer_id: str, passengers: list[str]) -> str:
-    offer = bookings.bookable(offer_id, len(passengers))
+    offer = bookings.bookable(current_user.id, offer_id, passengers)
     itinerary = [str(flight) for flight in offer.flights]
     return _question("Book this trip?", itinerary, passengers, offer.price(len(passengers)))
 
@@ -95,6 +95,8 @@ def list_bookings() -> Result[list[Booking]]:
 
 
 class BookingForm(FlaskForm):  # type: ignore[misc]
+    #: Whom the form was opened for. Somebody else may be signed in by the time that it is sent.
+    account = HiddenField()
     passengers = FieldList(
         StringField(validators=[DataRequired(), Length(max=80)], filters=[tidy]),
         min_entries=1,
@@ -111,26 +113,57 @@ def index() -> ResponseReturnValue:
 @blueprint.route("/new/<offer_id>", methods=["GET", "POST"])
 @csrf.exempt  # type: ignore[untyped-decorator]
 def new(offer_id: str) -> ResponseReturnValue:
-    count = max(1, min(request.args.get("passengers", 1, type=int), MAX_PASSENGERS))
-    form = BookingForm(passengers=session.pop("typed", {}).get(offer_id, [""] * count))
     if not current_user.is_authenticated:
         # If the session ended while the form was open, its names wait for the person to sign in.
-        if form.is_submitted():
-            session["typed"] = {offer_id: form.passengers.data}
+        if (sent := BookingForm()).is_submitted():
+            session["typed"] = {
+                offer_id: {"account": sent.account.data, "passengers": sent.passengers.data}
+            }
         return login_manager.unauthorized()  # type: ignore[no-any-return]
 
-    # The key tells a form that is sent again from a new one. It is in the address because Back
-    # loads the page afresh, which would put a new key in a hidden field.
-    key = request.args.get("key")
-    if accepted(form):
-        booking = bookings.book(current_user.id, offer_id, form.passengers.data, key)
-        flash(f"Booking {booking.reference} is confirmed.")
-        return redirect(url_for(".index"), 303)
-    offer = bookings.bookable(offer_id, len(form.passengers))
-    if not key and not form.is_submitted():
-        key = secrets.token_urlsafe(8)
-        return redirect(url_for(".new", offer_id=offer_id, passengers=count, key=key))
-    return render_form("bookings/new.html", form, offer=offer)
+    count = max(1, min(request.args.get("passengers", 1, type=int), MAX_PASSENGERS))
+    typed = session.pop("typed", {}).get(offer_id)
+    form = BookingForm(data=typed or {"account": current_user.id, "passengers": [""] * count})
+    if form.account.data != current_user.id:
+        flash("That form was opened for another account, so nothing was booked.")
+        return redirect(url_for("flights.index"), 303)
+    if typed:
+        flash("Nothing was booked yet. Check the names, and press Book.")
+
+    try:
+        if accepted(form):
+            _book_once(offer_id, form.passengers.data)
+            return redirect(url_for(".index"), 303)
+        offer = bookings.with_seats(offer_id, len(form.passengers))
+    except (Conflict, InvalidInput, NotFound) as refusal:
+        return _refused(form, offer_id, refusal)
+    held = bookings.sharing_a_flight(current_user.id, offer_id)
+    return render_form("bookings/new.html", form, offer=offer, bookings=held)
+
+
+def _book_once(offer_id: str, passengers: list[str]) -> None:
+    """Book, unless this very booking exists, as it does for the second click of a double click."""
+    try:
+        booking = bookings.book(current_user.id, offer_id, passengers)
+    except bookings.AlreadyBooked as refusal:
+        booking = refusal.booking
+        if (booking.offer_id, booking.passengers) != (offer_id, passengers):
+            raise
+        flash("You had booked this already, so nothing more was booked.")
+    flash(f"Booking {booking.reference} is confirmed.")
+
+
+def _refused(form: BookingForm, offer_id: str, refusal: HTTPException) -> ResponseReturnValue:
+    """Say why, beside the person's bookings on these flights and any names that they sent."""
+    offer = offers.find(offer_id)
+    held = bookings.sharing_a_flight(current_user.id, offer_id)
+    if offer is None or not (held or form.is_submitted()):
+        raise refusal
+    if not form.is_submitted():
+        # This is Back after booking, and the seats that are gone may be the person's own.
+        return render_template("bookings/new.html", offer=offer, bookings=held)
+    context = {"form": form, "offer": offer, "bookings": held, "refusal": refusal.description}
+    return render_template("bookings/new.html", **context), refusal.code or 400
 
 
 # A person whose session had ended comes back here by GET after signing in. That cancels nothing.
@@ -142,6 +175,8 @@ def cancel(reference: str) -> ResponseReturnValue:
         with suppress(bookings.AlreadyCancelled):
             bookings.cancel(current_user.id, reference)
         flash(f"Booking {reference} is cancelled.")
+    elif request.method == "GET":
+        flash("Nothing was cancelled. To cancel a booking, press Cancel beside it.")
     return redirect(url_for(".index"), 303)
 
 
@@ -159,6 +194,9 @@ def _changes(booking: Booking) -> list[Fragment]:
     if page.path == url_for("bookings.index"):
         owned = bookings.owned_by(current_user.id)
         changes.append(Fragment("#bookings", "bookings/_list.html", bookings=owned))
+    elif page.path.startswith(url_for("bookings.new", offer_id="")):
+        held = bookings.sharing_a_flight(current_user.id, page.path.rpartition("/")[2])
+        changes.append(Fragment("#held", "bookings/_held.html", bookings=held))
     elif page.path == url_for("flights.index"):
         changes += flights.current_results(dict(parse_qsl(page.query)))
     return changes

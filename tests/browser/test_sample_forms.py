@@ -72,11 +72,6 @@ def fill_in_sign_in(page, site):
     return "Sign in"
 
 
-def reach_sign_out(page, site):
-    send(page, fill_in_sign_in(page, site))
-    return "Sign out"
-
-
 def fill_in_search(page, site):
     page.goto(site)
     page.get_by_label("From").fill("Lisbon")
@@ -87,8 +82,8 @@ def fill_in_search(page, site):
 @pytest.mark.parametrize(
     ("prepare", "table", "rows", "selector", "text"),
     [
-        (fill_in_booking, "bookings", 1, "#notices p", "is confirmed."),
-        (open_cancellation, "held_seats", 0, "#notices p", "is cancelled."),
+        (fill_in_booking, "bookings", 1, "#notices", "is confirmed."),
+        (open_cancellation, "seats", 0, "#notices p", "is cancelled."),
         (fill_in_assistance, "assistance_requests", 1, "#notices p", "We have your request."),
         (fill_in_sign_up, "users", 2, ".account bdi", "newcomer"),
     ],
@@ -131,7 +126,6 @@ def test_a_double_click_does_what_one_click_does(
         fill_in_assistance,
         fill_in_sign_up,
         fill_in_sign_in,
-        reach_sign_out,
         fill_in_search,
     ],
 )
@@ -172,6 +166,7 @@ def test_signing_in_after_pressing_cancel_shows_the_bookings_untouched(site, pag
     send(page, label)
     sign_in_by_keyboard(page)
     expect(page).to_have_url(f"{site}/bookings/")
+    expect(page.locator("#notices")).to_contain_text("Nothing was cancelled.")
     expect(page.get_by_role("article")).to_contain_text("Confirmed")
 
 
@@ -180,8 +175,64 @@ def test_the_names_wait_while_the_person_signs_in_again(app, site, page):
     page.context.clear_cookies()
     send(page, label)
     sign_in_by_keyboard(page)
+    expect(page.locator("#notices")).to_contain_text("Nothing was booked yet.")
     expect(page.get_by_label("Full name")).to_have_value(NAMES[0])
     assert stored(app, "bookings") == []
+
+
+@pytest.mark.parametrize("in_another_tab", [True, False])
+def test_a_form_is_neither_booked_for_nor_shown_to_another_account(app, site, page, in_another_tab):
+    label = fill_in_booking(page, site)
+    if in_another_tab:
+        other_tab = page.context.new_page()
+        send(other_tab, fill_in_sign_up(other_tab, site))
+        send(page, label)
+    else:
+        page.context.clear_cookies()
+        send(page, label)
+        with page.expect_navigation():
+            page.get_by_role("link", name="Create an account").click()
+        page.get_by_label("Password").fill("long enough")
+        page.get_by_label("Username").fill("newcomer")
+        send(page, "Create account")
+    expect(page.locator("#notices")).to_contain_text("another account, so nothing was booked")
+    assert (NAMES[0] in page.content(), stored(app, "bookings")) == (False, [])
+
+    for _ in range(1 if in_another_tab else 3):
+        page.go_back()
+    expect(page.get_by_label("Full name")).to_have_value("")
+
+
+def test_a_form_that_was_open_while_the_agent_booked_shows_that_booking(app, site, page, agent):
+    label = fill_in_booking(page, site)
+    order = {"offer_id": FLIGHT.id, "passengers": NAMES}
+    reference = agent.confirm("book_flight", order)["data"]["reference"]
+    expect(page.get_by_role("article")).to_contain_text(reference)
+    send(page, label)
+    expect(page.get_by_role("alert")).to_contain_text("already has a seat")
+    expect(page.get_by_role("article")).to_contain_text(reference)
+
+    answer = agent.call("book_flight", order | {"passengers": [NAMES[1].upper()]})
+    assert (answer["status"], reference in answer["error"]) == ("conflict", True)
+    assert len(stored(app, "bookings")) == 1
+
+
+def test_signing_out_works_on_a_page_whose_token_has_expired(app, site, page):
+    send(page, fill_in_sign_in(page, site))
+    app.config["WTF_CSRF_TIME_LIMIT"] = -1
+    send(page, "Sign out")
+    expect(page.locator("#notices")).to_have_text("You are signed out.")
+    assert stored(app, "sign_ins") == []
+
+
+def test_names_in_any_script_sign_up_once(app, site, page):
+    for name in ("राहुल", "สมศักดิ์", "Émile", "émile"):
+        page.goto(f"{site}/sign-up")
+        page.get_by_label("Username").fill(name)
+        page.get_by_label("Password").fill(f"password of {name}")
+        send(page, "Create account")
+    expect(page.get_by_role("alert")).to_have_text("That username is taken.")
+    assert [user["name"] for user in stored(app, "users")] == ["demo", "राहुल", "สมศักดิ์", "Émile"]
 
 
 def test_assistance_needs_a_choice_and_a_flight_that_exists(app, site, page):

@@ -8,8 +8,10 @@ from flask import request_finished
 from playwright.sync_api import expect
 
 from sample_app import create_app
+from sample_app.travel import timetable
+from sample_app.travel.airports import AIRPORTS
 from tests.chromium import launch
-from tests.sample.support import NAMES, TO_SHANGHAI, sign_in_by_keyboard
+from tests.sample.support import NAMES, OUT, TO_SHANGHAI, sign_in_by_keyboard
 
 
 @pytest.fixture(scope="module", params=["cache on", "cache off"])
@@ -36,8 +38,8 @@ def click(page, role, name):
         page.get_by_role(role, name=name).first.click()
 
 
-def book_by_hand(page):
-    page.get_by_label("Full name").fill(NAMES[0])
+def book_by_hand(page, name=NAMES[0]):
+    page.get_by_label("Full name").fill(name)
     click(page, "button", "Book for")
 
 
@@ -66,18 +68,41 @@ def test_the_form_the_results_and_the_address_agree(site, page, agent, searcher)
 def test_going_back_and_sending_again_books_once(site, page):
     click(page, "link", "Select")
     sign_in_by_keyboard(page)
-    book_by_hand(page)
-    confirmation = page.inner_text("#notices")
+    book_by_hand(page, NAMES[0].lower())
+    reference = page.get_by_role("article").get_attribute("data-booking")
+
+    # Two steps back is the sign-in page, which leads on to the form.
+    go(page, -2)
+    book_by_hand(page, NAMES[0].lower())
+    expect(page.locator("#notices")).to_contain_text("nothing more was booked")
+    expect(page.get_by_role("article")).to_contain_text(reference)
+
     go(page, -1)
     book_by_hand(page)
-    expect(page.locator("#notices")).to_have_text(confirmation)
-    expect(page.get_by_role("article")).to_have_count(1)
+    expect(page.get_by_role("alert")).to_contain_text(f"on this flight, in booking {reference}")
+    expect(page.get_by_role("article")).to_contain_text(reference)
 
-    # Choosing the flight anew is meant as another booking.
-    page.goto(f"{site}/?{urlencode(TO_SHANGHAI)}")
-    click(page, "link", "Select")
-    book_by_hand(page)
+    book_by_hand(page, NAMES[1])
     expect(page.get_by_role("article")).to_have_count(2)
+
+
+def test_back_after_taking_most_of_the_seats_shows_the_booking(site, page):
+    flights = [
+        flight
+        for origin in ("PEK", "PKX", "CAN")
+        for flight in timetable.flights(AIRPORTS[origin], AIRPORTS["SHA"], OUT)
+    ]
+    flight = min(flights, key=lambda flight: flight.seats)
+    party = flight.seats // 2 + 1
+    page.goto(f"{site}/bookings/new/{flight.id}?passengers={party}")
+    sign_in_by_keyboard(page)
+    for number in range(1, party + 1):
+        page.get_by_label(f"passenger {number}").fill(f"Passenger {number}")
+    click(page, "button", "Book for")
+    go(page, -1)
+    expect(page.get_by_role("heading", name="You have booked this flight")).to_be_visible()
+    expect(page.get_by_role("article")).to_contain_text(f"Passenger {party}")
+    expect(page.get_by_role("button", name="Book for")).to_have_count(0)
 
 
 def test_neither_back_nor_an_old_cookie_shows_bookings_after_signing_out(site, page):

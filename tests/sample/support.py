@@ -41,6 +41,18 @@ def sign_up(client, name, password="long enough", **options):
     return submit(client, "/sign-up", {"username": name, "password": password}, **options)
 
 
+def account_of(client):
+    with client.session_transaction() as session:
+        return session["_user_id"]
+
+
+def book_by_form(client, offer_id, *names, account=None):
+    """Send the booking form that was opened for ``account``, or for whoever is signed in."""
+    data = {f"passengers-{number}": name for number, name in enumerate(names)}
+    data["account"] = account or account_of(client)
+    return submit(client, f"/bookings/new/{offer_id}", data, follow_redirects=True)
+
+
 def offers_on(html):
     return re.findall(r'data-offer="([^"]+)"', html)
 

@@ -26,6 +26,10 @@ def test_signing_up_out_and_in(app, client):
     [
         ("DEMO", "long enough", "taken"),
         ("<b>bold</b>", "long enough", "only letters"),
+        ("\N{FULLWIDTH LATIN SMALL LETTER D}emo", "long enough", "taken"),
+        ("de\N{ZERO WIDTH JOINER}mo", "long enough", "taken"),
+        ("\N{ZERO WIDTH JOINER}" * 3, "long enough", "only letters"),
+        ("two words", "long enough", "only letters"),
         ("newcomer", "short", "between 8 and 200"),
     ],
 )
@@ -67,3 +71,29 @@ def test_signing_out_leaves_the_accounts_other_browsers_signed_in(app, client):
     sign_in(other)
     submit(client, "/sign-out")
     assert (signed_in(client), signed_in(other)) == (False, True)
+
+
+@pytest.mark.parametrize("name", ["राहुल", "สมศักดิ์", "李明", "علی\N{ZERO WIDTH NON-JOINER}رضا"])
+def test_a_username_may_be_in_any_script(client, name):
+    assert f"<bdi>{name}</bdi>" in sign_up(client, name, follow_redirects=True).text
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("Émile", "émile"), ("Émile", "E\u0301MILE"), ("Straße", "STRASSE"), ("Юлия", "юлия")],
+)
+def test_one_name_in_two_spellings_is_one_account(app, client, first, second):
+    sign_up(app.test_client(), first, "first password")
+    assert "taken" in sign_up(client, second, "second password").text
+    page = sign_in(client, second, "first password", follow_redirects=True)
+    assert f"<bdi>{first}</bdi>" in page.text
+
+
+@pytest.mark.parametrize(
+    ("origin", "stays"),
+    [("http://localhost", False), ("http://other.example", True), ("null", True), ("", True)],
+)
+def test_only_a_page_of_this_site_signs_out_without_a_current_token(client, origin, stays):
+    sign_in(client)
+    client.post("/sign-out", data={"csrf_token": "old"}, headers={"Origin": origin})
+    assert signed_in(client) == stays

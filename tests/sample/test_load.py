@@ -82,7 +82,7 @@ class Traveller:
         ]
 
     def book(self, flight):
-        names = [self.name] * self.random.randint(1, 4)
+        names = [f"{self.name} {letter}" for letter in "ABCD"[: self.random.randint(1, 4)]]
         order = {"offer_id": flight.id, "passengers": names}
         answer = self.tools.call("book_flight", order, confirm=True)
         assert answer["status"] in ("ok", "conflict"), answer
@@ -148,7 +148,7 @@ def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path):
             sold[booking["offer_id"]] += len(booking["passengers"])
     assert [flight.id for flight in flights if sold[flight.id] > flight.seats] == []
     with closing(sqlite3.connect(database)) as db:
-        assert dict(db.execute("SELECT flight_id, sum(seats) FROM held_seats GROUP BY 1")) == sold
+        assert dict(db.execute("SELECT flight_id, count(*) FROM seats GROUP BY 1")) == sold
 
     # Nobody cancels, so seats that are free at the end were free at every refusal.
     refusals = [refusal for traveller in travellers for refusal in traveller.refusals]

@@ -1,5 +1,6 @@
-"""A database from before the second migration opens whole."""
+"""A database of each older format opens whole."""
 
+import datetime as dt
 import multiprocessing
 import sqlite3
 from concurrent.futures import ProcessPoolExecutor
@@ -10,43 +11,91 @@ import pytest
 
 from flask_webmcp.testing import ToolClient
 from sample_app import create_app, database
+from sample_app.travel import timetable
 
-from .support import sign_in, submit
+from .support import sign_in, sign_up, submit
 from .test_setup import start_worker
 
-TABLES = ["users", "bookings", "held_seats", "assistance_requests"]
+# The columns that every format has.
+COLUMNS = {
+    "users": "id, name, password_hash",
+    "bookings": "reference, owner, offer_id, itinerary, passengers, total_usd, status",
+    "assistance_requests": "*",
+}
+
+
+@pytest.fixture(autouse=True)
+def _before_the_stored_flights(monkeypatch):
+    monkeypatch.setattr(timetable, "now", lambda: dt.datetime(2027, 1, 13, tzinfo=dt.UTC))
+
+
+def restore(folder, version):
+    path = folder / "sample.sqlite3"
+    with closing(sqlite3.connect(path)) as db:
+        db.executescript(Path(__file__).with_name(f"format_{version}.sql").read_text("utf-8"))
+    return path
 
 
 @pytest.fixture
 def old_database(tmp_path):
-    path = tmp_path / "sample.sqlite3"
-    with closing(sqlite3.connect(path)) as db:
-        db.executescript(Path(__file__).with_name("format_1.sql").read_text("utf-8"))
-    return path
+    return restore(tmp_path, 1)
 
 
 def contents(path):
-    """The format, and every row without the columns that were added later."""
+    """The format, and every row with the number of seats that each booking holds."""
     with closing(sqlite3.connect(path)) as db:
         db.row_factory = sqlite3.Row
-        rows = {table: list(map(dict, db.execute(f"SELECT * FROM {table}"))) for table in TABLES}
-        for booking in rows["bookings"]:
-            booking.pop("form_key", None)
-        return db.execute("PRAGMA user_version").fetchone()[0], rows
+        [version] = db.execute("PRAGMA user_version").fetchone()
+        queries = {table: f"SELECT {names} FROM {table}" for table, names in COLUMNS.items()}
+        held = "sum(seats) AS n FROM held_seats" if version < 3 else "count(*) AS n FROM seats"
+        queries["seats"] = f"SELECT flight_id, booking, {held} GROUP BY 1, 2 ORDER BY 1, 2"
+        return version, {name: list(map(dict, db.execute(sql))) for name, sql in queries.items()}
 
 
-def test_every_row_is_kept_and_its_owner_can_use_it(old_database, tmp_path):
-    version, rows = contents(old_database)
-    assert (version, [len(rows[table]) for table in TABLES]) == (1, [2, 4, 6, 2])
+@pytest.mark.parametrize(("version", "counts"), [(1, [2, 4, 2, 6]), (2, [3, 5, 0, 4])])
+def test_every_row_is_kept(tmp_path, version, counts):
+    path = restore(tmp_path, version)
+    stored, rows = contents(path)
+    assert (stored, list(map(len, rows.values()))) == (version, counts)
+    create_app({"INSTANCE_PATH": tmp_path})
+    assert contents(path) == (database.FORMAT_VERSION, rows)
 
+
+def test_an_old_account_has_its_bookings(old_database, tmp_path):
     client = create_app({"INSTANCE_PATH": tmp_path}).test_client()
-    assert contents(old_database) == (database.FORMAT_VERSION, rows)
     sign_in(client, "旅行者", "long enough")
     owned = ToolClient(client).call("list_bookings")["data"]
     assert [(booking["passengers"], booking["status"]) for booking in owned] == [
         (["مسافر"], "cancelled"),
         (["乘客一", "Passenger O'Two"], "confirmed"),
     ]
+
+
+@pytest.mark.parametrize(("version", "account"), [(1, ()), (2, ("Émile", "first password"))])
+def test_an_old_pair_of_bookings_gets_no_third_and_each_can_be_cancelled(
+    tmp_path, version, account
+):
+    restore(tmp_path, version)
+    client = create_app({"INSTANCE_PATH": tmp_path}).test_client()
+    sign_in(client, *account)
+    tools = ToolClient(client)
+    *_, newer, older = tools.call("list_bookings")["data"]
+    order = {"offer_id": older["offer_id"], "passengers": ["PASSENGER ONE"]}
+    for booking in (older, newer):
+        assert tools.call("book_flight", order, confirm=True)["status"] == "conflict"
+        cancelled = tools.call("cancel_booking", {"reference": booking["reference"]}, confirm=True)
+        assert cancelled["data"] == booking | {"status": "cancelled"}
+    assert tools.call("book_flight", order, confirm=True)["status"] == "ok"
+
+
+def test_two_old_accounts_of_one_name_both_sign_in_and_get_no_third(tmp_path):
+    restore(tmp_path, 2)
+    app = create_app({"INSTANCE_PATH": tmp_path})
+    for name, password, count in [("Émile", "first password", 4), ("émile", "second password", 1)]:
+        client = app.test_client()
+        assert f"<bdi>{name}</bdi>" in sign_in(client, name, password, follow_redirects=True).text
+        assert len(ToolClient(client).call("list_bookings")["data"]) == count
+    assert "taken" in sign_up(app.test_client(), "E\u0301MILE").text
 
 
 def test_an_old_cookie_works_until_its_owner_signs_out(old_database, tmp_path):
@@ -64,9 +113,9 @@ def test_an_old_cookie_works_until_its_owner_signs_out(old_database, tmp_path):
 
 def test_a_migration_that_fails_changes_nothing(old_database, tmp_path):
     with closing(sqlite3.connect(old_database)) as db:
-        db.execute("ALTER TABLE bookings ADD COLUMN form_key")  # Fails the last statement.
+        db.execute("CREATE INDEX users_by_name_key ON users (id)")  # Fails the last statement.
     before = old_database.read_bytes()
-    with pytest.raises(sqlite3.OperationalError, match="duplicate column"):
+    with pytest.raises(sqlite3.OperationalError, match="already exists"):
         create_app({"INSTANCE_PATH": tmp_path})
     assert old_database.read_bytes() == before
 
