@@ -6,12 +6,12 @@ gives the same flights, and a flight's id is enough to find it again.
 
 import datetime as dt
 import re
-import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise, product
 from random import Random
 
+from .. import spelling
 from .airports import AIRPORTS, HUBS, Airport, Place
 
 AIRLINES = {"AL": "Alder Air", "MG": "Marigold", "QL": "Quill Airways", "TN": "Tern Lines"}
@@ -101,8 +101,17 @@ def check_on_sale(day: dt.date, origin: Place | None = None) -> None:
 
 
 def normalize_number(text: str) -> str:
-    """Write a flight number as the timetable does, so that "mg 682" and "MG-682" are MG682."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).upper()
+    """Write a flight number as the timetable does: "mg-0682" and "Marigold 682" are MG682.
+
+    Digits alone stay digits. Text that is no flight number is returned as it is.
+    """
+    squeezed = "".join(word for word in spelling.words(text) if word != "flight")
+    if match := re.fullmatch(r"(\D*)(\d{1,6})", squeezed):
+        prefix, digits = match[1], int(match[2])
+        for code, name in {"": "", **AIRLINES}.items():
+            if prefix in map(spelling.key, (code, name, f"{name} {code}")):
+                return f"{code}{digits}"
+    return text
 
 
 def is_flight_number(number: str) -> bool:

@@ -19,7 +19,7 @@ from flask_webmcp import set_result
 
 from .. import database
 from ..travel import timetable
-from .forms import DATE_HINT, accepted, csrf, render_form, tidy
+from .forms import DATE_HINT, FLIGHT_NUMBER_HINT, accepted, csrf, render_form, tidy
 
 blueprint = Blueprint("assistance", __name__)
 
@@ -55,9 +55,7 @@ class AssistanceForm(FlaskForm):  # type: ignore[misc]
 
     def validate_flight_number(self, field: StringField) -> None:
         if not timetable.is_flight_number(field.data or ""):
-            raise ValidationError(
-                "We have no such flight. Our numbers are AL, MG, QL or TN, then 100 to 999."
-            )
+            raise ValidationError(FLIGHT_NUMBER_HINT)
 
     def validate_date(self, field: DateField) -> None:
         try:

@@ -13,6 +13,7 @@ from flask_wtf import CSRFProtect, FlaskForm
 csrf = CSRFProtect()
 
 DATE_HINT = "Give a real date, with a four-digit year."
+FLIGHT_NUMBER_HINT = "We have no such flight. Our numbers are AL, MG, QL or TN, then 100 to 999."
 
 
 def accepted(form: FlaskForm) -> bool:
