@@ -8,9 +8,22 @@ addEventListener("pageshow", (event) => {
 // All tabs share the demo switch. A page that has just loaded tells the others its position.
 const otherTabs = new BroadcastChannel("demo-switch");
 otherTabs.postMessage(document.querySelector("#switch [aria-pressed=true]").id);
-otherTabs.addEventListener("message", ({ data: pressedId }) => {
-  for (const button of document.querySelectorAll("#switch button")) {
-    button.ariaPressed = String(button.id === pressedId);
+
+// The results belong to the switch's position, so they change with it. What was typed stays.
+let refresh = new AbortController();
+otherTabs.addEventListener("message", async ({ data: pressedId }) => {
+  refresh.abort();
+  if (document.getElementById(pressedId).ariaPressed === "true") return;
+  refresh = new AbortController();
+  const address = location.href;
+  const html = await fetch(address, { signal: refresh.signal })
+    .then((reply) => reply.text())
+    .catch(() => "");
+  const fresh = new DOMParser().parseFromString(html, "text/html");
+  // After a failure, or an agent's newer search, the page already agrees with itself.
+  if (!fresh.getElementById("switch") || address !== location.href) return;
+  for (const id of ["switch", "summary", "results"]) {
+    document.getElementById(id).replaceChildren(...fresh.getElementById(id).childNodes);
   }
 });
 

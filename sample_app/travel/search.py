@@ -149,16 +149,21 @@ def run(search: Search, suppliers: Sequence[Supplier]) -> Found:
     outbound: list[Flight] = []
     inbound: list[Flight] = []
     missing = []
-    for supplier in suppliers:
+    # Only the supplier that sells an airline can answer for it.
+    asked = [supplier for supplier in suppliers if search.airline in (None, *supplier.airlines)]
+    for supplier in asked:
         try:
             outbound += supplier.flights(origin, destination, search.date)
             if search.return_date:
                 inbound += supplier.flights(destination, origin, search.return_date)
         except ConnectionError:
             missing.append(supplier.name)
-    if len(missing) == len(suppliers):
+    if len(missing) == len(asked):
+        cause = "No supplier answered"
+        if search.airline:
+            cause = f"{asked[0].name}, which sells {search.airline}, is down"
         raise Unavailable(
-            "No supplier answered, so we cannot tell which flights there are. Try again shortly.",
+            f"{cause}, so we cannot tell which flights there are. Try again shortly.",
             retry_after=RETRY_AFTER,
         )
 
@@ -181,6 +186,8 @@ def run(search: Search, suppliers: Sequence[Supplier]) -> Found:
         advice = None
     elif not timetable.between(origin, destination, search.date):
         advice = "These places are too close together to fly between."
+    elif missing:
+        advice = "The supplier that is down may have some. Try again shortly."
     elif not outbound:
         advice = "Our suppliers have no seats to sell on this route."
     elif not trips:

@@ -13,11 +13,12 @@ class Supplier:
     name: str
     airlines: tuple[str, ...]
     down: bool = False
+    sold_out: bool = False
 
     def flights(self, origin: Place, destination: Place, day: dt.date) -> list[Flight]:
         if self.down:
             raise ConnectionError(f"{self.name} did not answer.")
-        flights = timetable.between(origin, destination, day)
+        flights = [] if self.sold_out else timetable.between(origin, destination, day)
         return [flight for flight in flights if flight.airline in self.airlines]
 
 
@@ -34,7 +35,13 @@ _SOUTH = ("Quill Airways", "Tern Lines")
 
 SCENARIOS = {
     "ok": Scenario("Working", (Supplier("Northline", _NORTH), Supplier("Southline", _SOUTH))),
-    "empty": Scenario("Sold out", (Supplier("Northline", ()), Supplier("Southline", ()))),
+    "empty": Scenario(
+        "Sold out",
+        (
+            Supplier("Northline", _NORTH, sold_out=True),
+            Supplier("Southline", _SOUTH, sold_out=True),
+        ),
+    ),
     "partial": Scenario(
         "One down", (Supplier("Northline", _NORTH), Supplier("Southline", _SOUTH, down=True))
     ),

@@ -2,8 +2,9 @@
 
 import datetime as dt
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Annotated, Any
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlsplit
 
 from flask import Blueprint, abort, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -92,6 +93,8 @@ def find_airports(
 @blueprint.get("/")
 def index() -> ResponseReturnValue:
     values = _filled_in(request.args)
+    if "turn_to" in request.args:
+        return redirect(url_for(".index", **_with_page(values)))
     if not values or "draft" in request.args:
         return _page(values)
     try:
@@ -114,7 +117,7 @@ def switch_suppliers() -> ResponseReturnValue:
     if values := _filled_in(request.values):
         if not values.keys() >= {"origin", "destination", "date"}:
             values["draft"] = "1"
-        return redirect(url_for(".index", **values), 303)
+        return redirect(url_for(".index", **_with_page(values)), 303)
     return back_to(request.referrer)
 
 
@@ -138,6 +141,18 @@ def _choices() -> dict[str, Any]:
 
 def _filled_in(arguments: Mapping[str, str]) -> dict[str, Any]:
     return {name: arguments[name] for name in Search.model_fields if arguments.get(name)}
+
+
+def _with_page(values: dict[str, Any]) -> dict[str, Any]:
+    """Add the page that the button asks for, unless the form has changed to another search.
+
+    The button's ``turn_to`` holds the search that it was drawn for, as a query string.
+    """
+    with suppress(ValidationError):
+        wanted = _read(_filled_in(dict(parse_qsl(request.args.get("turn_to", "")))))
+        if wanted.page > 1 and _read({**values, "page": wanted.page}) == wanted:
+            return {**values, "page": wanted.page}
+    return values
 
 
 def _read(values: dict[str, Any]) -> Search:

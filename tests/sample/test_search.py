@@ -1,6 +1,7 @@
 import datetime as dt
 import json
 import re
+from urllib.parse import urlencode
 
 import pytest
 
@@ -23,7 +24,8 @@ def every_offer(search):
 
 def test_a_round_trip_is_priced_for_everybody(search):
     data = search(TO_MIAMI)["data"]
-    assert (data["origin"], data["destination"]) == ("New York (JFK, LGA)", "Miami (MIA)")
+    assert data["origin"] == "New York (JFK, LGA), United States"
+    assert data["destination"] == "Miami (MIA), United States"
     assert len(data["offers"]) == 3
     for offer in data["offers"]:
         routes = [flight["route"] for flight in offer["flights"]]
@@ -232,7 +234,9 @@ def test_every_mistake_is_named_at_once(client, search):
         ("ok", {"max_price": 1}, "filters"),
         ("ok", {"origin": "LHR", "destination": "SYD", "return_date": str(OUT)}, "later return"),
         ("empty", {}, "no seats to sell"),
-        ("partial", {"airline": "Tern Lines"}, "Southline is down"),
+        ("empty", {"airline": "Tern Lines"}, "no seats to sell"),
+        ("partial", {"max_price": 1}, "The supplier that is down may have some."),
+        ("partial", {"airline": "Marigold", "max_price": 1}, "filters"),
     ],
 )
 def test_another_day_is_not_advised_where_it_cannot_help(client, search, scenario, changes, advice):
@@ -256,3 +260,32 @@ def test_an_outage_that_takes_a_page_away_gives_the_last_one(client, search):
     answer = search(page=4)
     assert (answer["status"], answer["data"]) == ("partial", search(page=2)["data"])
     assert "page 2, which is now the last. Southline is down" in answer["message"]
+
+
+def test_an_airline_depends_on_its_own_supplier_alone(client, search):
+    submit(client, "/suppliers", {"scenario": "partial"})
+    assert search(airline="Marigold")["status"] == "ok"
+    answer = search(airline="Tern Lines")
+    assert (answer["status"], answer["retry_after"]) == ("unavailable", 30)
+    assert answer["error"].startswith("Southline, which sells Tern Lines, is down")
+
+
+@pytest.mark.parametrize(
+    ("change", "page"),
+    [
+        ({}, 2),
+        ({"passengers": 1, "sort": "price", "per_page": 10, "airline": ""}, 2),
+        ({"destination": "Tokyo"}, 1),
+        ({"sort": "duration"}, 1),
+        ({"passengers": 2}, 1),
+        ({"max_price": 9999}, 1),
+        ({"per_page": 5}, 1),
+    ],
+)
+def test_a_page_is_turned_only_within_one_search(client, change, page):
+    form, turn = TO_SHANGHAI | change, {"turn_to": urlencode(TO_SHANGHAI | {"page": 2})}
+    turned = client.get("/", query_string=form | turn, follow_redirects=True)
+    address = f"/suppliers?{urlencode(turn | {'scenario': 'ok'})}"
+    for reply in (turned, submit(client, address, form, follow_redirects=True)):
+        assert f"Page {page} of" in reply.text
+        assert "turn_to" not in reply.request.args
