@@ -47,14 +47,15 @@ class Airport:
 class Place:
     """Something that has a name, and its airports, the likeliest first."""
 
+    number: int
     #: "city", "airport", "region", "country", "airfield" if it has few flights or none, or "town"
     #: if it has no airport, in which case ``airports`` are the nearest.
     kind: str
     name: str
     country: str
     airports: tuple[Airport, ...]
-    #: The country, the region and the cities that it belongs to.
-    within: tuple["Place", ...]
+    #: The numbers of the country, the region and the cities that it belongs to.
+    within: frozenset[int]
 
     def __str__(self) -> str:
         codes = sorted(airport.code for airport in self.airports)
@@ -78,7 +79,7 @@ def all_names() -> Iterator[str]:
 def _place(number: int) -> Place:
     kind, name, country, codes, within = _PLACES[number].decode().split("\t")
     airports = tuple(AIRPORTS[code] for code in codes.split())
-    return Place(kind, name, country, airports, tuple(_place(int(each)) for each in within.split()))
+    return Place(number, kind, name, country, airports, frozenset(map(int, within.split())))
 
 
 def _airport(line: bytes) -> Airport:

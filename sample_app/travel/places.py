@@ -101,9 +101,9 @@ def _read(words: tuple[str, ...]) -> Meanings:
         first = places_named("".join(words[:cut]))
         rest = _read(words[cut:]) if first else {}
         for one, other in product(first, rest):
-            if other == one or other in one.within:
+            if other == one or other.number in one.within:
                 found[one] = first[one]
-            elif one in other.within:
+            elif one.number in other.within:
                 found[other] = rest[other]
     return dict(sorted(found.items(), key=lambda item: -item[1]))
 

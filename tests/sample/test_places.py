@@ -57,6 +57,7 @@ def codes(text):
         ("CDG", ["Charles de Gaulle", "Paris CDG"]),
         ("MAN", ["Manchester", "曼徹斯特"]),
         ("YTZ YYZ", ["Toronto, ON"]),
+        ("KTI", ["Phnom Penh"]),
         ("KWI", ["Kuwait"]),
         ("PHL", ["Philadelphia"]),
         ("LEB", ["LEB", "Lebanon, NH", "Lebanon Municipal Airport"]),

@@ -1,0 +1,1 @@
+"""The steps of ``make_gazetteer.py``: sources, linking, places and names, in that order."""
