@@ -127,7 +127,7 @@ def new(offer_id: str) -> ResponseReturnValue:
     if form.account.data != current_user.id:
         flash("That form was opened for another account, so nothing was booked.")
         return redirect(url_for("flights.index"), 303)
-    if typed:
+    if typed and not form.is_submitted():
         flash("Nothing was booked yet. Check the names, and press Book.")
 
     try:
