@@ -61,8 +61,8 @@ def test_chrome_devtools_mcp(site, devtools):
         return json.JSONDecoder().raw_decode(text, text.index("{"))[0]["output"]
 
     found = execute("/", "search_flights", TO_MIAMI)
-    assert (found["status"], found["data"]["destination"]) == ("ok", "Miami (MIA)")
-    assert "New York (JFK, LGA) to Miami (MIA)" in devtools("take_snapshot")
+    assert (found["status"], found["data"]["destination"]) == ("ok", "Miami (MIA), United States")
+    assert "New York (JFK, LGA), United States to Miami (MIA)" in devtools("take_snapshot")
     status = execute("/status", "flight_status", TO_SHANGHAI)
     assert (status["status"], status["input"]) == ("ok", TO_SHANGHAI)
     assert len(status["data"]) > 1
@@ -84,7 +84,7 @@ def test_the_polyfill_with_no_browser_flag(site, plain_page):
     assert page.evaluate("'modelContext' in document") is False
     page.add_init_script(path=POLYFILL)
     assert execute("/", "search_flights", TO_SHANGHAI)["status"] == "ok"
-    expect(page.locator("#summary")).to_contain_text("Beijing (PEK) to Shanghai (SHA)")
+    expect(page.locator("#summary")).to_contain_text("Beijing (PEK), China to Shanghai (SHA)")
     status = execute("/status", "flight_status", TO_SHANGHAI)
     assert (status["status"], status["input"]) == ("ok", TO_SHANGHAI)
     page.wait_for_url("**/status?origin=PEK*")
@@ -100,7 +100,9 @@ def test_playwright(site, page):
     assert tools["search_flights"]["annotations"]["readOnly"]
     assert tools["book_flight"]["annotations"]["consequential"]
     assert page.webmcp.call_tool("search_flights", TO_MIAMI)["status"] == "ok"
-    expect(page.locator("#summary")).to_contain_text("New York (JFK, LGA) to Miami (MIA)")
+    expect(page.locator("#summary")).to_contain_text(
+        "New York (JFK, LGA), United States to Miami (MIA)"
+    )
     refused = page.webmcp.call_tool("search_flights", {**TO_MIAMI, "passengers": 12})
     assert (refused["status"], list(refused["fields"])) == ("invalid_input", ["passengers"])
 

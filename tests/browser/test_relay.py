@@ -91,7 +91,9 @@ def order_of(client):
 
 def test_list_search_book_and_use_a_form(client, plain_page):
     order = order_of(client)
-    expect(plain_page.locator("#summary")).to_contain_text("New York (JFK, LGA) to Miami (MIA)")
+    expect(plain_page.locator("#summary")).to_contain_text(
+        "New York (JFK, LGA), United States to Miami (MIA)"
+    )
     client.start("book_flight", order)
     plain_page.click(CONFIRM)
     booked = json.loads(client.finish())

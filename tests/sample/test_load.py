@@ -25,8 +25,6 @@ from .support import sign_up
 
 WORKERS = 3
 CLIENTS = 50
-WARM_UP_ROUNDS = 3
-MEASURED_ROUNDS = 7
 MAX_GROWTH_KIB = 1024
 SEARCHED = ["JFK", "LHR", "MIA", "NRT", "SYD"]
 
@@ -116,8 +114,9 @@ def resident_kib(master):
 
 @pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="Reads memory from /proc.")
-def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path):
-    flights = [contested_flight(number) for number in range(WARM_UP_ROUNDS + MEASURED_ROUNDS)]
+def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path, size):
+    warm_up_rounds, measured_rounds = size((2, 1), (3, 7))
+    flights = [contested_flight(number) for number in range(warm_up_rounds + measured_rounds)]
     database = tmp_path / "sample.sqlite3"
     environment = {"FLASK_INSTANCE_PATH": str(tmp_path)}
     with (
@@ -137,8 +136,8 @@ def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path):
             list(pool.map(travel, travellers))
             return resident_kib(server.pid)
 
-        warm = race_for(flights[:WARM_UP_ROUNDS])
-        end = race_for(flights[WARM_UP_ROUNDS:])
+        warm = race_for(flights[:warm_up_rounds])
+        end = race_for(flights[warm_up_rounds:])
         for traveller in travellers:
             assert traveller.tools.call("list_bookings").get("data", []) == traveller.bookings
 

@@ -13,7 +13,9 @@ def test_the_sample(tmp_path, serve, page, agent, errors):
     page.goto(f"{site}/sign-in")
     sign_in_by_keyboard(page)
     offer = agent.call("search_flights", TO_MIAMI)["data"]["offers"][0]
-    expect(page.locator("#summary")).to_contain_text("New York (JFK, LGA) to Miami (MIA)")
+    expect(page.locator("#summary")).to_contain_text(
+        "New York (JFK, LGA), United States to Miami (MIA)"
+    )
     booked = agent.confirm("book_flight", {"offer_id": offer["id"], "passengers": NAMES})
     assert (booked["status"], booked["data"]["passengers"]) == ("ok", NAMES)
 
