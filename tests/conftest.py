@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 from flask import Flask
 from hypothesis import HealthCheck, is_hypothesis_test, settings
@@ -27,6 +29,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("slow")
         if "size" in item.fixturenames:
             item.add_marker("soak")
+
+
+def pytest_collection_finish():
+    """The collector would go through all that has been imported, again and again."""
+    gc.freeze()
 
 
 @pytest.fixture

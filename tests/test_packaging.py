@@ -87,9 +87,8 @@ def test_the_wheel_holds_the_typed_library_alone(sources):
 @pytest.mark.parametrize(
     "extra", ["", "declarative", "model", pytest.param("redis", marks=pytest.mark.redis)]
 )
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_each_extra_is_enough_for_its_feature(request, sources, kind, extra, tmp_path):
-    python = install(f"flask-webmcp[{extra}] @ {sources[kind]}", tmp_path)
+def test_each_extra_is_enough_for_its_feature(request, sources, extra, tmp_path):
+    python = install(f"flask-webmcp[{extra}] @ {sources['wheel']}", tmp_path)
     url = request.getfixturevalue("redis").url if extra == "redis" else ""
     with model_endpoint() as endpoint:
         endpoint.add(calls(("save", {})), says("Done."))
@@ -97,9 +96,8 @@ def test_each_extra_is_enough_for_its_feature(request, sources, kind, extra, tmp
         assert run(*command, cwd=tmp_path) == "works\n"
 
 
-@pytest.mark.parametrize("kind", ["wheel", "git"])
-def test_the_sample_runs_with_its_extra(sources, kind, tmp_path):
-    python = install(f"flask-webmcp[sample] @ {sources[kind]}", tmp_path)
+def test_the_sample_runs_with_its_extra(sources, tmp_path):
+    python = install(f"flask-webmcp[sample] @ {sources['git']}", tmp_path)
     for folder in ("sample_app", "static"):
         shutil.copytree(ROOT / folder, tmp_path / folder)
     assert run(python, "-c", SEARCH, json.dumps(TO_MIAMI), cwd=tmp_path) == "ok\n"

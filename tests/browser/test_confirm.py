@@ -246,7 +246,8 @@ def test_a_page_that_must_reload_first_lets_the_notice_be_read(app, shop, page, 
     assert (agent.finish(call)["status"], shop.bought) == ("conflict", [])
     page.clock.run_for(4000)
     expect(page.locator(NOTICE)).to_be_visible()
-    with page.expect_navigation():
+    # Chromium may never close a page that is half-way through loading, so this waits for the end.
+    with page.expect_event("load"):
         page.clock.run_for(1200)
 
 

@@ -462,10 +462,13 @@ def test_two_users_whose_token_is_in_a_cookie(app, shop, serve, page, agent, nam
         verify_jwt_in_request()
         return get_jwt_identity()
 
-    def sign_in(name):
+    def use_token(name):
         with app.app_context():
             cookie = {"name": "access_token_cookie", "value": create_access_token(name)}
         page.context.add_cookies([cookie | {"url": site}])
+
+    def sign_in(name):
+        use_token(name)
         page.goto(site)
 
     app.config.update(JWT_SECRET_KEY="k" * 32, JWT_TOKEN_LOCATION=["cookies"])
@@ -477,5 +480,6 @@ def test_two_users_whose_token_is_in_a_cookie(app, shop, serve, page, agent, nam
     lose_a_reply(proxy, agent)
     sign_in("bob")
     answer = agent.call("buy", TEA)
-    expected = ("ok", 2, 2) if names_user else ("unknown_outcome", None, 1)
-    assert (answer["status"], answer.get("data"), len(shop.sold)) == expected
+    assert (answer["status"], answer.get("data"), len(shop.sold)) == ("ok", 2, 2)
+    use_token("ann")
+    assert (agent.call("buy", TEA)["status"], len(shop.sold)) == ("conflict", 2)

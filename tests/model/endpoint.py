@@ -57,7 +57,8 @@ def model_endpoint():
     thread.start()
     try:
         # Each request's client would load the system's certificates, which plain HTTP never uses.
-        with patch.dict(os.environ, SSL_CERT_FILE="", SSL_CERT_DIR=str(RECORDINGS)):
+        with patch.dict(os.environ, SSL_CERT_DIR=str(RECORDINGS)):
+            os.environ.pop("SSL_CERT_FILE", None)
             yield endpoint
     finally:
         server.shutdown()
