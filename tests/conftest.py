@@ -21,11 +21,14 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "browser" in item.path.relative_to(ROOT).parts:
+        folders = item.path.relative_to(ROOT).parts
+        if "browser" in folders:
             item.add_marker("browser")
         if "redis" in item.fixturenames:
             item.add_marker("redis")
-        if "endpoint" in item.fixturenames or is_hypothesis_test(item.function):
+        # The sample hashes a password as it starts, and an endpoint needs the model's libraries.
+        is_slow_to_set_up = "sample" in folders or "endpoint" in item.fixturenames
+        if is_slow_to_set_up or is_hypothesis_test(item.function):
             item.add_marker("slow")
         if "size" in item.fixturenames:
             item.add_marker("soak")

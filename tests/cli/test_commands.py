@@ -62,6 +62,7 @@ def test_a_clean_app(run):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("count", "length", "warnings"),
     [

@@ -44,6 +44,7 @@ def test_check_finds_a_tool_that_is_broken_behind_a_login(app, run):
     assert (result.exit_code, "'note' fails at /notes/1" in result.output) == (1, True)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("private")
 def test_eval_opens_its_page_as_the_user(app, run, tmp_path):
     message = {"role": "user", "type": "message", "content": "Read."}

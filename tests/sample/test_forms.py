@@ -129,7 +129,6 @@ def test_a_request_that_differs_is_another_request(app, client):
     assert [request["need"] for request in stored_requests(app)] == ["sight", "hearing"]
 
 
-@pytest.mark.slow
 def test_the_accepted_flight_numbers_are_those_that_fly():
     flown = {f.number for ends in permutations(HUBS, 2) for f in timetable.flights(*ends, OUT)}
     candidates = [

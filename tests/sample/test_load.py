@@ -112,7 +112,6 @@ def resident_kib(master):
     return {pid: count * os.sysconf("SC_PAGE_SIZE") // 1024 for pid, count in pages.items()}
 
 
-@pytest.mark.slow
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="Reads memory from /proc.")
 def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path, size):
     warm_up_rounds, measured_rounds = size((2, 1), (3, 7))

@@ -120,7 +120,6 @@ def test_a_migration_that_fails_changes_nothing(old_database, tmp_path):
     assert old_database.read_bytes() == before
 
 
-@pytest.mark.slow
 def test_workers_that_start_together_migrate_once(old_database, tmp_path):
     _, rows = contents(old_database)
     spawn = multiprocessing.get_context("spawn")

@@ -24,7 +24,6 @@ def start_worker(instance, together):
     return create_app({"INSTANCE_PATH": instance}).secret_key
 
 
-@pytest.mark.slow
 def test_workers_that_start_together_share_one_key_and_one_database(tmp_path):
     # Not threads: on Python 3.11, compiling URL rules in several at once can raise SystemError.
     spawn = multiprocessing.get_context("spawn")

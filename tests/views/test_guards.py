@@ -69,6 +69,7 @@ def place(request, app, ran):
     return place
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", SHAPES.values(), ids=SHAPES)
 def test_every_shape_of_guard_refuses_and_every_write_is_confirmed_and_runs_once(
     place, shape, client, tools, ran
@@ -187,6 +188,7 @@ def test_decorators_of_an_endpoint_run_before_confirm_and_not_for_people(
     assert ran == ["ran", "asked", "asked", "ran"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", WITH_WRAPS.values(), ids=WITH_WRAPS)
 @pytest.mark.parametrize("kind", ["endpoint", "around expose"])
 def test_one_shape_on_both_sides_of_the_gate_does_not_lead_past_it(

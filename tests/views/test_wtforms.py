@@ -83,6 +83,7 @@ def test_schemas(offer, tools, field, schema):
     assert tools.tools()[0]["inputSchema"]["properties"] == {"value": schema}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("field", "sent", "value"),
     [
