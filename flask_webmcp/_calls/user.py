@@ -83,7 +83,8 @@ def token_tag() -> str:
     No signature is checked, so this may refuse a write and must never grant anything.
     """
     cookies = () if _has_own_means() else request.cookies.items()
-    tokens = (value for name, value in cookies if _LOGIN_COOKIE.fullmatch(name))
+    renamed = current_app.config.get("JWT_ACCESS_COOKIE_NAME")
+    tokens = (value for name, value in cookies if name == renamed or _LOGIN_COOKIE.fullmatch(name))
     subjects = sorted(set(filter(None, map(_subject_of, tokens))))
     return _FROM_TOKEN + _tag("webmcp token", subjects) if subjects else ""
 

@@ -18,7 +18,7 @@ from jinja2 import Environment, Undefined, nodes, pass_context, pass_environment
 from jinja2.runtime import BlockReference, LoopContext, Macro
 
 from .flask_internals import current_request
-from .jinja_reads import ATTRIBUTE, BEGIN, ITEM, MADE, VARIABLE, Use, with_noted_reads
+from .jinja_reads import ATTRIBUTE, BEGIN, COMPARED, ITEM, MADE, VARIABLE, Use, with_noted_reads
 from .jinja_results import Made
 
 _TRACE_KEY = "flask_webmcp.trace"
@@ -66,12 +66,15 @@ class Trace:
 
     def note_result(self, first_read: int, result: Any) -> None:
         """Mark the texts, from that read on, of which this result of a call hides a part."""
-        reads = self.reads[first_read:]
-        made = Made(result, is_looped=any(read.use == Use.LOOPED for read in reads))
-        for index, read in enumerate(reads, first_read):
+        is_looped = any(read.use == Use.LOOPED for read in self.reads[first_read:])
+        self.note_hidden(first_read, Use.KEPT, Made(result, is_looped=is_looped).hides_part_of)
+
+    def note_hidden(self, first_read: int, least: Use, is_hidden: Callable[[str], bool]) -> None:
+        """Mark the texts that are hidden, among the later reads that have at least this use."""
+        for index, read in enumerate(self.reads[first_read:], first_read):
             value = self.results.get(id(read.value), (None, read.value))[1]
             is_text = issubclass(type(value), str) and not issubclass(type(value), Enum)
-            if is_text and read.use >= Use.KEPT and made.hides_part_of(str(value)):
+            if is_text and read.use >= least and is_hidden(str(value)):
                 self.reads[index] = read._replace(is_in_part=True)
 
 
@@ -173,7 +176,16 @@ def _made(context: Any, first_read: int, result: Any) -> Any:
     return result
 
 
+@pass_context
+def _compared(context: Any, first_read: int, result: Any, texts: list[str]) -> Any:
+    if (trace := _trace()) is not None:
+        # Any test tells that a text is empty.
+        trace.note_hidden(first_read, Use.COMPARED, lambda text: text not in ("", *texts))
+    return result
+
+
 _FILTERS: dict[str, Any] = {
+    COMPARED: _compared,
     BEGIN: _begin,
     MADE: _made,
     VARIABLE: _read_variable,

@@ -14,6 +14,8 @@ VARIABLE, ATTRIBUTE, ITEM = "webmcp_variable", "webmcp_attribute", "webmcp_item"
 #: The first gives the number of reads so far. The second takes that, and what was then made of the
 #: later reads by a filter or a function.
 BEGIN, MADE = "webmcp_begin", "webmcp_made"
+#: The same as ``MADE`` for a comparison. It also takes the texts that are compared with.
+COMPARED = "webmcp_compared"
 
 
 class Use(IntEnum):
@@ -27,7 +29,7 @@ class Use(IntEnum):
     RENAMED = 1
     #: It tests it or counts it.
     TESTED = 2
-    #: It compares it with a text of its own, so the value is a code such as a status.
+    #: It compares it with a text of its own, which tells the value if they are equal.
     COMPARED = 3
     #: It makes something of it and names that, so we lose sight of it.
     KEPT = 4
@@ -91,9 +93,11 @@ class _NoteReads(NodeTransformer):
         left, (first, *others) = node.expr, node.ops
         is_search = first.op in ("in", "notin")
         pairs = [(left, first.expr)] if is_search else [(left, first.expr), (first.expr, left)]
-        is_plain = (is_search or first.op in ("eq", "ne")) and not others
-        is_plain = is_plain and any(_is_path(one) and _is_text(two) for one, two in pairs)
-        return self.generic_visit(node, Use.COMPARED if is_plain else Use.TESTED)
+        is_equality = (is_search or first.op in ("eq", "ne")) and not others
+        texts = [text for one, two in pairs if _is_path(one) for text in _texts_in(two)]
+        if not (is_equality and texts):
+            return self.generic_visit(node, Use.TESTED)
+        return _after_reads(COMPARED, self.generic_visit(node, Use.COMPARED), nodes.Const(texts))
 
     def visit_Assign(self, node: nodes.Assign, use: Use) -> nodes.Node:
         node.node = self._renamed(node.node, Use.KEPT)
@@ -173,17 +177,22 @@ class _NoteReads(NodeTransformer):
 
 
 def _noting_result(node: nodes.Node, use: Use) -> nodes.Node:
-    if use < Use.KEPT:
-        return node
+    return node if use < Use.KEPT else _after_reads(MADE, node)
+
+
+def _after_reads(filter: str, node: nodes.Node, *more: nodes.Node) -> nodes.Filter:
     begin = nodes.Filter(nodes.Const(None), BEGIN, [], [], None, None, lineno=node.lineno)
-    return nodes.Filter(begin, MADE, [node], [], None, None, lineno=node.lineno)
+    return nodes.Filter(begin, filter, [node, *more], [], None, None, lineno=node.lineno)
 
 
 def _takes_part(node: nodes.Node, field: str) -> bool:
     """Whether the node's result may tell less than all of this operand.
 
-    That is so of a text that it cuts, and of ``correct`` in ``correct and finished``.
+    That is so of a text that it cuts, of ``correct`` in ``correct and finished``, and of a block
+    whose output is named or filtered before it can reach the page.
     """
+    if isinstance(node, nodes.AssignBlock | nodes.FilterBlock):
+        return field == "body"
     is_cutting = isinstance(node, nodes.Filter) and node.name in _CUTTING_FILTERS
     if is_cutting or isinstance(node, nodes.Getitem):
         return field == "node"
@@ -199,8 +208,8 @@ def _is_path(node: nodes.Node) -> bool:
     return isinstance(node, nodes.Name)
 
 
-def _is_text(node: nodes.Node) -> bool:
-    """To compare with no text only asks whether there is a value, and a number may be a limit."""
-    if isinstance(node, nodes.List | nodes.Tuple):
-        return all(map(_is_text, node.items))
-    return isinstance(node, nodes.Const) and isinstance(node.value, str) and node.value != ""
+def _texts_in(node: nodes.Node) -> list[str]:
+    """The texts written here. To compare with an empty one only asks whether there is a value."""
+    items = node.items if isinstance(node, nodes.List | nodes.Tuple) else [node]
+    values = [one.value for one in items if isinstance(one, nodes.Const)]
+    return [value for value in values if isinstance(value, str) and value]

@@ -83,7 +83,7 @@ class Shown:
     ) -> None:
         self._variables, self._origins, self._reads, self._page = variables, origins, reads, page
         self.left_out: set[str] = set()
-        #: Those of them whose text the page has in part, cut short or masked.
+        #: The fields with a text that the page uses and does not show whole, as when it is masked.
         self.in_part: set[str] = set()
         fields = list(self._fields(_Value(checked, written, "", True), self._origin(checked)))
         kept = self._kept(fields)
@@ -100,10 +100,10 @@ class Shown:
     def _record(self, value: _Value) -> Any:
         origin = self._origin(value.checked)
         fields = list(self._fields(value, origin))
-        noted = self.left_out.copy()
+        noted = self.left_out.copy(), self.in_part.copy()
         kept = self._kept(fields)
         if not self._is_shown(origin.record, value.is_reached, fields, kept):
-            self.left_out = noted
+            self.left_out, self.in_part = noted
             return _LEFT_OUT
         data = self._completed(fields, kept)
         if origin.model is not None:
@@ -215,6 +215,8 @@ class Shown:
             self._has_text_on_page(value)
             and (value.is_reached or self._reads.came_from_python(str(value.written)))
         )
+        if not is_own and value.is_reached and self._reads.was_used(value.checked, Use.PRINTED):
+            self.in_part.add(value.path)
         return value.written if is_own else _LEFT_OUT
 
     def _whole(self, value: _Value) -> Any:
@@ -251,7 +253,8 @@ class Shown:
             is_none = isinstance(field.value.checked, Unfit) and field.value.checked.error is None
             if field.key not in data and not is_none:
                 self.left_out.add(field.value.path)
-                if field.read and field.read.use == Use.PRINTED and _is_text(field.value):
+                is_used = field.read is not None and field.read.use in (Use.COMPARED, Use.PRINTED)
+                if is_used and _holds_texts(field.value):
                     self.in_part.add(field.value.path)
 
 
@@ -266,6 +269,10 @@ def _has_parts(value: _Value) -> bool:
 
 def _is_text(value: _Value) -> bool:
     return type(value.checked) is str and bool(value.checked.strip())
+
+
+def _holds_texts(value: _Value) -> bool:
+    return any(map(_is_text, _items(value) if isinstance(value.written, list) else [value]))
 
 
 def _items(value: _Value) -> list[_Value]:

@@ -79,13 +79,16 @@ def test_the_apps_function_names_the_user(app, client, orders):
     assert (post(client, "order", id="1", headers=anns_page).json["data"], orders) == (1, [1])
 
 
-@pytest.mark.parametrize(("cookie", "claim"), [("access_token_cookie", "sub"), ("jwt", "user_id")])
-def test_a_page_never_writes_as_the_holder_of_another_jwt(client, orders, cookie, claim):
+@pytest.mark.parametrize(
+    ("cookie", "claim"), [("access_token_cookie", "sub"), ("jwt", "user_id"), ("club", "sub")]
+)
+def test_a_page_never_writes_as_the_holder_of_another_jwt(app, client, orders, cookie, claim):
     def order_as(name):
         token = jwt.encode({claim: name, "jti": secrets.token_hex()}, "k" * 32)
         client.set_cookie(cookie, token)
         return post(client, "order", headers=anns_page).json["status"]
 
+    app.config["JWT_ACCESS_COOKIE_NAME"] = "club"
     anns_page = {}
     order_as("ann")
     anns_page["X-WebMCP-User"] = tag_of(client)

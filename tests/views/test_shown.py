@@ -235,6 +235,9 @@ def mask(text):
         "{% macro box(text) %}{{ text }}{{ caller() }}{% endmacro %}"
         "{% call box(mask(TEXT)) %}!{% endcall %}",
         "{% filter upper %}{{ TEXT | mask }}{% endfilter %}",
+        "{% filter mask %}{{ TEXT }}{% endfilter %}",
+        "{% set block %}{{ TEXT }}{% endset %}{{ block | mask }}",
+        "{% set block %}{{ TEXT }}{% endset %}{% if is_staff %}{{ block }}{% endif %}",
     ],
 )
 def test_a_text_that_the_app_masks_is_left_out(app, read, use):
@@ -255,6 +258,34 @@ def test_a_text_that_the_app_masks_is_left_out(app, read, use):
     )
     bob = {"id": 2, "name": "Bob"}
     assert answer["data"] == {"user": bob, "row": bob, "others": []}
+
+
+@pytest.mark.parametrize(
+    "use",
+    [
+        "{% for e in user.emails %}{{ e[:2] }}{% endfor %}",
+        "{{ user.emails | map('first') | join }}",
+    ],
+)
+def test_the_agent_is_told_of_a_list_whose_texts_are_cut(read, use):
+    user = create_model("User", name=str, emails=list[str]), Row(name="Bob", emails=[BOB.email])
+    answer = read("{{ user.name }} " + use, user=user)
+    assert (BOB.email in str(answer), answer["message"].endswith(": user.emails.")) == (False, True)
+
+
+def test_a_text_in_a_block_that_is_printed_goes(read):
+    page = "{% set block %}{{ user.name }} {{ user.email }}{% endset %}{{ block }}"
+    assert read(page, user=(Author, BOB))["data"] == {"user": vars(BOB)}
+
+
+@pytest.mark.parametrize(
+    "test", ["p.status == 'live'", "'live' != p.status", "p.status in ['live']"]
+)
+def test_a_text_that_is_compared_goes_only_if_it_is_equal(read, test):
+    page = "{% for p in posts %}{{ p.title }} {{ '!' if " + test + " }}{% endfor %}"
+    answer = read(page, posts=(list[Post], [PUBLIC, DRAFT]))
+    assert [post.get("status") for post in answer["data"]["posts"]] == ["live", None]
+    assert answer["message"].endswith(": posts.status.")
 
 
 def test_the_agent_is_told_of_a_text_that_the_page_has_in_part(read):
@@ -289,7 +320,9 @@ def test_a_text_that_a_loop_splits_goes(read):
     assert read(page, note=note)["data"] == {"note": {"id": 1, "tags": "tea,cake"}}
 
 
-@pytest.mark.parametrize("test", ["lamp.cost > 10", "lamp.cost == 0", "lamp.cost in (1, 2)"])
+@pytest.mark.parametrize(
+    "test", ["lamp.cost > 10", "lamp.cost == 0", "lamp.cost in (1, 2)", "lamp.cost != ''"]
+)
 def test_a_number_that_is_only_compared_is_left_out(read, test):
     lamp = create_model("Lamp", name=str, cost=int), Row(name="Desk", cost=20)
     page = "{{ lamp.name }} {% if " + test + " %}!{% endif %}"
