@@ -11,7 +11,7 @@ import re
 import sys
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 from urllib.parse import quote
 
@@ -82,7 +82,9 @@ def tool(
         raise TypeError("Give 'tool' a blueprint or an app: @tool(blueprint, effect='read_only').")
 
     def decorate(function: F) -> F:
-        if not inspect.isroutine(inspect.unwrap(function)):
+        # From Python 3.14 on, a partial counts as a routine.
+        inner = inspect.unwrap(function)
+        if isinstance(inner, partial) or not inspect.isroutine(inner):
             raise TypeError(f"A tool is a typed function. Write one that calls {function!r}.")
         definition = define(
             function,

@@ -36,7 +36,7 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     """The collector would go through all that has been imported, again and again."""
-    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture

@@ -45,7 +45,7 @@ def resolve(text: str) -> Place:
             doubt = "That could be several places."
             airports = [airport for place in several for airport in place.airports[:1]]
     if not airports:
-        raise ValueError(f"{doubt} Try its English name, a city nearby, or an airport's code.")
+        raise ValueError(f"{doubt} Try its English name, a city nearby, or an airport code.")
     raise ValueError(f"{doubt} Did you mean {_options(airports)}? Give its code.")
 
 
