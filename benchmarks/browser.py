@@ -79,7 +79,7 @@ def in_chromium() -> Iterator[Row]:
 
         for name, url in urls.items():
             measure = f"`executeTool`: {name} / by hand, on its framework"
-            yield Row(measure, *calls(browser, url), 1.05 if name == OURS else None, "ms")
+            yield Row(measure, *calls(browser, url), 1.03 if name == OURS else None, "ms")
 
         rounds = [[first_visit(browser, url) for url in urls.values()] for _ in range(31)]
         ours, *peers = map(statistics.median, zip(*rounds, strict=True))
