@@ -30,7 +30,7 @@ def pytest_collection_modifyitems(items):
         is_slow_to_set_up = "sample" in folders or "endpoint" in item.fixturenames
         if is_slow_to_set_up or is_hypothesis_test(item.function):
             item.add_marker("slow")
-        if "size" in item.fixturenames:
+        if "soak_size" in item.fixturenames:
             item.add_marker("soak")
 
 
@@ -40,8 +40,8 @@ def pytest_collection_finish():
 
 
 @pytest.fixture
-def size(pytestconfig):
-    """``size(short, full)`` chooses how often a soak test repeats itself."""
+def soak_size(pytestconfig):
+    """``soak_size(short, full)`` chooses how often a soak test repeats itself."""
     return lambda short, full: full if pytestconfig.getoption("--full-size") else short
 
 

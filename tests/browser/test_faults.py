@@ -120,8 +120,8 @@ def test_what_the_agent_learns_from_each_fault(site, page):
     assert site.struck() == len(expected)
 
 
-def test_many_calls_with_faults(site, page, agent, tmp_path, size):
-    count = size(100, 1000)
+def test_many_calls_with_faults(site, page, agent, tmp_path, soak_size):
+    count = soak_size(100, 1000)
     plan = KILLS * (count // 50) + ["outlasts the proxy"] * (count // 40)
     plan += islice(cycle(OTHERS), count - len(plan))
     random.Random(1).shuffle(plan)

@@ -72,8 +72,8 @@ def read(html):
 
 
 @pytest.mark.parametrize("misnested", [False, True], ids=["well-nested", "misnested"])
-def test_generated_forms_send_what_chromium_sends(plain_page, serve, misnested, size):
-    pages = [FilledPageMaker(seed).page(misnested=misnested) for seed in range(size(20, 60))]
+def test_generated_forms_send_what_chromium_sends(plain_page, serve, misnested, soak_size):
+    pages = [FilledPageMaker(seed).page(misnested=misnested) for seed in range(soak_size(20, 60))]
     app = Flask(__name__)
     app.add_url_rule("/<int:seed>", "page", lambda seed: parsed_in_one_go(pages[seed]))
     url = serve(app)
@@ -84,4 +84,4 @@ def test_generated_forms_send_what_chromium_sends(plain_page, serve, misnested, 
         expected = plain_page.evaluate(FORM_DATA)
         assert read(html) == expected, html
         pairs += sum(len(form[0]) for form in expected)
-    assert pairs > size(150, 500)
+    assert pairs > soak_size(150, 500)

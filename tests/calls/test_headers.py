@@ -143,7 +143,7 @@ def create_app(kind, guard, folder):
         if guard not in SHAPES or kind == "endpoint"
     ],
 )
-def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path, size):
+def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path, soak_size):
     app = create_app(kind, guard, tmp_path)
     paths = ["/it", "/files/file.txt"] if kind == "static" else ["/it"]
     seeded = random.Random(f"{kind} {guard}")
@@ -163,7 +163,7 @@ def test_a_marked_request_against_the_unmarked_one(kind, guard, tmp_path, size):
             plain, plain_runs = send(client, path, method, token)
             first, *others = header_sets(seeded)
             # Over the methods and the users, even the short run tries each of them several times.
-            for marks in [first, *seeded.sample(others, size(10, len(others)))]:
+            for marks in [first, *seeded.sample(others, soak_size(10, len(others)))]:
                 marked, runs = send(client, path, method, token | marks)
                 case = (path, method, marks, signed_in, has_token)
                 assert runs <= plain_runs, case

@@ -113,8 +113,8 @@ def resident_kib(master):
 
 
 @pytest.mark.skipif(not Path("/proc/self/statm").exists(), reason="Reads memory from /proc.")
-def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path, size):
-    warm_up_rounds, measured_rounds = size((2, 1), (3, 7))
+def test_right_answers_no_oversold_seat_and_flat_memory(tmp_path, soak_size):
+    warm_up_rounds, measured_rounds = soak_size((2, 1), (3, 7))
     flights = [contested_flight(number) for number in range(warm_up_rounds + measured_rounds)]
     database = tmp_path / "sample.sqlite3"
     environment = {"FLASK_INSTANCE_PATH": str(tmp_path)}
